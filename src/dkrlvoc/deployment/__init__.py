@@ -1,0 +1,1 @@
+"""Saved models, and new cases scored with them."""

@@ -1,0 +1,1 @@
+"""Scores to evidence: protocols, intervals and result tables."""

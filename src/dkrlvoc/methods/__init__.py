@@ -1,0 +1,1 @@
+"""Numbers to scores, one file a method."""

@@ -1,0 +1,39 @@
+"""Distances and the RBF kernel, with its width under either convention."""
+
+import numpy as np
+
+from dkrlvoc.arrays import Array
+
+CONVENTIONS = ("equations", "released")
+
+
+def squared_distances(A: Array, B: Array) -> Array:
+    """Between each row of A and each row of B, in one matrix product."""
+    # Centring keeps the expansion |a|² + |b|² - 2ab accurate when the data lie far from the origin.
+    centre = B.sum(axis=0) / len(B)
+    left, right = np.empty((len(A), A.shape[1] + 2)), np.empty((len(B), B.shape[1] + 2))
+    a, b = np.subtract(A, centre, out=left[:, :-2]), np.subtract(B, centre, out=right[:, :-2])
+    left[:, -2], left[:, -1] = np.einsum("ij,ij->i", a, a), 1
+    right[:, -2], right[:, -1] = 1, np.einsum("ij,ij->i", b, b)
+    b *= -2
+    squared = left @ right.T
+    return np.abs(squared, out=squared)
+
+
+def mean_distance(squared: Array) -> float:
+    """σ, from the training rows' squared distances. It is 1 where they are all one point and any width will do."""
+    n = len(squared)
+    distances = np.sqrt(squared)
+    return float(distances.sum() - distances.trace()) / max(1, n * (n - 1)) or 1.0
+
+
+def kernel_width(squared: Array, conventions: str = "equations") -> float:
+    """The w in exp(-d² / w), from the training rows' squared distances."""
+    if conventions == "released":
+        return float(squared.mean()) or 1.0
+    return 2 * mean_distance(squared) ** 2
+
+
+def rbf(squared: Array, width: float, out: Array | None = None) -> Array:
+    kernel = np.multiply(squared, -1 / width, out=out)
+    return np.exp(kernel, out=kernel)

@@ -1,0 +1,1 @@
+"""What any method stands on: folds, calibration, metrics and the search."""

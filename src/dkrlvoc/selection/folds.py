@@ -1,0 +1,49 @@
+"""Dealing samples to folds, whole patients at a time."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from dkrlvoc.arrays import Array
+
+
+def codes(values: Array | Sequence[object]) -> Array:
+    """0, 1, ... for the distinct values, in sorted order."""
+    return np.unique(np.asarray(values), return_inverse=True)[1].ravel()
+
+
+def linked(*groupings: Array) -> Array:
+    """Units that keep together all samples sharing a value in any of the groupings."""
+    n = len(groupings[0])
+    nodes = np.concatenate([n * (i + 1) + codes(grouping) for i, grouping in enumerate(groupings)])
+    samples = np.tile(np.arange(n), len(groupings))
+    size = n * (len(groupings) + 1)
+    graph = coo_array((np.ones(len(nodes)), (samples, nodes)), shape=(size, size))
+    return codes(connected_components(graph, directed=False)[1][:n])
+
+
+def coarsest_divisible(groupings: Sequence[Array], rows: Array) -> Array:
+    """The first grouping (patients, slides, ...) that has two or more groups among `rows`; else single samples."""
+    for grouping in groupings:
+        if len(np.unique(grouping[rows])) > 1:
+            return grouping
+    return np.arange(len(groupings[0]))
+
+
+def deal(units: Array, strata: Array, n_folds: int, rng: np.random.Generator) -> Array:
+    """A fold for each sample: units stay whole, and each stratum's units are spread evenly.
+
+    A unit in several strata counts in the lowest. So with targets as stratum 0, no fold lacks a target unless
+    there are fewer target units than folds.
+    """
+    units, strata = codes(units), codes(strata)
+    n_units = units.max() + 1
+    stratum_of = np.full(n_units, strata.max())
+    np.minimum.at(stratum_of, units, strata)
+    shuffled = rng.permutation(n_units)
+    order = shuffled[np.argsort(stratum_of[shuffled], kind="stable")]
+    fold_of = np.empty(n_units, dtype=int)
+    fold_of[order] = np.arange(n_units) % n_folds
+    return fold_of[units]

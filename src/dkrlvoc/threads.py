@@ -1,0 +1,26 @@
+"""How many threads to use."""
+
+import os
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
+from typing import Any
+
+# Below this many rows, BLAS threads cost more than they save.
+SMALL_MATRIX_ROWS = 1000
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@cache
+def _thread_pools() -> Any:
+    import scipy.linalg  # noqa: F401  (the controller sees only the libraries already loaded)
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+def threads_for(n_rows: int) -> AbstractContextManager[Any]:
+    """A context with one BLAS thread if the matrices are small."""
+    return _thread_pools().limit(limits=1) if n_rows < SMALL_MATRIX_ROWS else nullcontext()
