@@ -1,0 +1,48 @@
+"""One spelling for each label, patient or level, however it was typed."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+# "None" and "-" are not here: they are real answers, as in a grade or a test result.
+NO_ANSWER = frozenset(
+    {"", "na", "n/a", "n.a.", "<na>", "nan", "null", "?", "."}
+    | {"#n/a", "#nv", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
+)
+
+# YAML reads an unquoted yes or true as the same boolean.
+_BOOLEAN_WORDS = {True: ("true", "yes", "on"), False: ("false", "no", "off")}
+
+
+def fold(text: object) -> str:
+    """What two spellings of one name have in common: no case and no stray spaces."""
+    return " ".join(str(text).split()).casefold()
+
+
+def one_spelling(values: pd.Series) -> pd.Series:
+    """Values that differ only in case or spaces take their commonest spelling; "" where there is no answer."""
+    chosen = dict.fromkeys(NO_ANSWER, "")
+    by_frequency = values.value_counts(sort=False).sort_values(ascending=False, kind="stable").index
+    return values.map({value: chosen.setdefault(fold(value), " ".join(value.split())) for value in by_frequency})
+
+
+def _whole(label: object) -> str:
+    """A code saved as 1.0, as happens to a column with gaps, is the code 1."""
+    return re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", str(label).strip())
+
+
+def clean_labels(labels: pd.Series, label_map: Mapping[Any, Any] | None) -> pd.Series:
+    """One spelling for each label, then renamed by `label_map`; "" where the label is missing."""
+    renamed = {
+        fold(_whole(spelling)): "" if new is None else str(new)
+        for old, new in (label_map or {}).items()
+        for spelling in (_BOOLEAN_WORDS[old] if isinstance(old, bool) else (old,))
+    }
+    # A label typed as "ad" joins those that the map calls "AD".
+    renamed = {fold(new): new for new in renamed.values()} | renamed
+    typed = labels.fillna("").astype(str)
+    typed = typed.map({label: _whole(label) for label in typed.unique()})
+    mapped = typed.map({label: renamed.get(fold(label)) for label in typed.unique()}).astype(object)
+    return mapped.where(mapped.notna(), one_spelling(typed)).astype(str)
