@@ -1,0 +1,140 @@
+"""Finding FreeSurfer runs and group tables on disk. The Snakefile imports this, so it needs no other package."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from dkrlvoc.errors import InputError
+
+Paths = str | Path | Sequence[str | Path]
+
+# Parcellations in order of preference: FreeSurfer's own, FastSurfer 2, FastSurfer 1, and FreeSurfer's DKT.
+_PARCELLATIONS = ("aparc", "aparc.DKTatlas.mapped", "aparc.mapped", "aparc.DKTatlas", "aparc.DKTatlas40")
+_WHITE_PARCELLATIONS = ("wmparc", "wmparc.DKTatlas.mapped", "wmparc.mapped")
+
+# For each part of a run, the sets of files that can supply it. The first set with a file on disk is used.
+STATS = {
+    "aseg": [["stats/aseg.stats"]],
+    "aparc": [[f"stats/lh.{name}.stats", f"stats/rh.{name}.stats"] for name in _PARCELLATIONS],
+    "wmparc": [[f"stats/{name}.stats"] for name in _WHITE_PARCELLATIONS],
+}
+SEGMENTATIONS = {
+    "aseg": [["mri/aseg.mgz"]],
+    "aparc": [[f"label/lh.{name}.annot", f"label/rh.{name}.annot"] for name in _PARCELLATIONS],
+    "wmparc": [[f"mri/{name}.mgz"] for name in _WHITE_PARCELLATIONS],
+}
+THICKNESS_MAPS = ("surf/lh.thickness", "surf/rh.thickness")
+TALAIRACH = "mri/transforms/talairach.xfm"
+BUILD_STAMP = "scripts/build-stamp.txt"
+BASE_TIMEPOINTS = "base-tps"
+ANATOMY = "mri/norm.mgz"
+
+_RUN_FOLDERS = {"stats", "mri", "surf", "label", "scripts", "touch"}
+_SIGNS_OF_A_RUN = [
+    *(name for source in (STATS, SEGMENTATIONS) for sets in source.values() for names in sets for name in names),
+    *(BUILD_STAMP, "scripts/recon-all.log", "scripts/recon-all.done", "mri/orig", "mri/orig.mgz", "surf/lh.white"),
+]
+_TABLE_SUFFIXES = {".tsv", ".csv", ".txt", ".dat", ".tab", ".table", ".stats", ".xlsx", ".xls", ".ods"}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A file or folder, with the names that lead to it from the path that the user gave (that path's included)."""
+
+    path: Path
+    parts: tuple[str, ...]
+
+
+@dataclass
+class Found:
+    runs: list[Entry] = field(default_factory=list)
+    # Files that may be group tables. One with a single part was named by the user.
+    tables: list[Entry] = field(default_factory=list)
+    # Everything else, with what it is.
+    strays: dict[Entry, str] = field(default_factory=dict)
+
+
+def has_content(path: str | Path) -> bool:
+    """False for what is missing or empty, and for the links that git-annex leaves in place of files."""
+    try:
+        return os.stat(path).st_size > 0
+    except OSError:
+        return False
+
+
+def files_of(folder: Path, source: dict[str, list[list[str]]]) -> dict[str, list[str]]:
+    """The files to read for each part that a run has, from STATS or SEGMENTATIONS."""
+    chosen = {}
+    for part, sets in source.items():
+        for names in sets:
+            if any(has_content(f"{folder}/{name}") for name in names):
+                chosen[part] = names
+                break
+    return chosen
+
+
+def find(path: Paths) -> Found:
+    """Everything under the given paths, without looking inside runs. Hidden files and folders are passed over."""
+    found = Found()
+    roots = {os.path.abspath(root): Path(root) for root in ([path] if isinstance(path, str | Path) else path)}
+    for absolute, root in sorted(roots.items()):
+        entry = Entry(root, (os.path.basename(absolute),))
+        if root.is_file():
+            found.tables.append(entry)
+            continue
+        if not root.is_dir():
+            raise InputError(f"{root} does not exist. Set `path` to a FreeSurfer subjects folder or to group tables.")
+        runs, strays = _search(entry, visited=set(root.resolve().parents))
+        found.runs += runs
+        for stray, what in strays.items():
+            if not runs and stray.path.suffix.lower() in _TABLE_SUFFIXES and stray.path.is_file():
+                found.tables.append(stray)
+            else:
+                found.strays[stray] = what
+    found.runs = list({os.path.abspath(run.path): run for run in found.runs}.values())
+    return found
+
+
+def _search(folder: Entry, visited: set[Path]) -> tuple[list[Entry], dict[Entry, str]]:
+    if folder.parts[-1].startswith("fsaverage") or folder.parts[-1].endswith(".EC_average"):
+        return [], {folder: "FreeSurfer's template, not a participant"}
+    try:
+        names = sorted(name for name in os.listdir(folder.path) if not name.startswith((".", "~$", "__MACOSX")))
+    except OSError as error:
+        return [], {folder: f"a folder that cannot be read ({error.strerror})"}
+    run_folders = _RUN_FOLDERS.intersection(names)
+    if run_folders and any(os.path.lexists(f"{folder.path}/{name}") for name in _SIGNS_OF_A_RUN):
+        return [folder], {}
+    if (real := folder.path.resolve()) in visited:
+        return [], {folder: "a link to a folder that is already searched, or that holds this one"}
+    visited.add(real)
+
+    runs: list[Entry] = []
+    strays: dict[Entry, str] = {}
+    for name in names:
+        child = Entry(folder.path / name, (*folder.parts, name))
+        if os.path.isdir(child.path):
+            child_runs, child_strays = _search(child, visited)
+            runs += child_runs
+            strays |= child_strays
+        else:
+            strays[child] = "not a FreeSurfer run" if os.path.exists(child.path) else "a broken link"
+    # A project has folders called scripts and stats too, so these alone mark a run only where none lies below.
+    if not runs and len(folder.parts) > 1:
+        return ([folder], {}) if run_folders - {"scripts"} else ([], {folder: "a folder with no FreeSurfer output"})
+    return runs, strays
+
+
+def input_files(path: str | list[str]) -> list[Path]:
+    """Every file whose content can affect the result, and the folders that count by their names alone."""
+    found = find(path)
+    files = [table.path for table in found.tables] + [stray.path for stray in found.strays if os.path.isdir(stray.path)]
+    for run in found.runs:
+        names = [name for names in files_of(run.path, STATS).values() for name in names]
+        names += [BUILD_STAMP, BASE_TIMEPOINTS]
+        if os.path.isdir(f"{run.path}/mri") or os.path.isdir(f"{run.path}/label"):
+            names += [name for names in files_of(run.path, SEGMENTATIONS).values() for name in names]
+            names += [*THICKNESS_MAPS, TALAIRACH, ANATOMY]
+        files += [run.path / name for name in names if has_content(f"{run.path}/{name}")] or [run.path]
+    return sorted(files, key=str)
