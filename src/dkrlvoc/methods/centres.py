@@ -1,0 +1,27 @@
+"""Methods that score a row by its distance to the nearest of a few centres."""
+
+from typing import ClassVar
+
+from scipy.spatial.distance import cdist
+
+from dkrlvoc.arrays import Array
+from dkrlvoc.methods.parameter_checks import require_counts
+from dkrlvoc.selection.detector import Detector, Grid, State
+
+
+class NearestCentre(Detector):
+    """Subclasses learn `centres`: `n_clusters` of them, or every distinct row if there are no more than that."""
+
+    n_clusters: int
+
+    default_grid: ClassVar[Grid] = {"n_clusters": (2, 5, 10)}
+
+    def _check_params(self) -> None:
+        super()._check_params()
+        require_counts(n_clusters=self.n_clusters)
+
+    def _complexity(self) -> float:
+        return self.n_clusters
+
+    def _score(self, state: State, X: Array) -> Array:
+        return cdist(X, state["centres"]).min(axis=1)
