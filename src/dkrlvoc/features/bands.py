@@ -1,0 +1,83 @@
+"""The db4 wavelet bands of a picture, and their quantiles.
+
+The coefficients are those of `pywt.dwt2(picture, "db4", mode="symmetric")`, in float32. Filtering is done as
+products with one small banded matrix, which BLAS runs several times faster than PyWavelets' loops.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pywt
+from numpy.lib.stride_tricks import sliding_window_view
+
+from dkrlvoc.arrays import Array
+
+WAVELET = pywt.Wavelet("db4")
+LEVELS = (1, 2, 3)
+
+_BLOCK = 8  # coefficients from one product
+_OVERLAP = WAVELET.dec_len - 2  # pixels that neighbouring blocks share
+_SPAN = 2 * _BLOCK + _OVERLAP
+
+
+class Bands(NamedTuple):
+    approximation: Array
+    horizontal: Array
+    vertical: Array
+    diagonal: Array
+
+
+def _filter_matrices() -> Array:
+    """The low-pass and the high-pass matrix. Each row is the filter, two pixels on from the row above."""
+    matrices = np.zeros((2, _BLOCK, _SPAN), dtype=np.float32)
+    for row in range(_BLOCK):
+        matrices[:, row, 2 * row : 2 * row + WAVELET.dec_len] = WAVELET.dec_lo[::-1], WAVELET.dec_hi[::-1]
+    return matrices
+
+
+_FILTERS = _filter_matrices()
+
+
+def _filter_columns(padded: Array) -> Array:
+    """Halve the height of a padded picture: (2 × height + overlap, width) to (low or high, height, width)."""
+    blocks = sliding_window_view(padded, _SPAN, axis=0)[:: 2 * _BLOCK].swapaxes(1, 2)
+    return (_FILTERS[:, None] @ blocks).reshape(2, -1, padded.shape[1])
+
+
+def _one_level(picture: Array) -> Bands:
+    height, width = ((side + _OVERLAP + 1) // 2 for side in picture.shape)
+    # Mirrored at the edges, and further at the far ones to fill the last block.
+    margins = [
+        (_OVERLAP, 2 * (half + -half % _BLOCK) - side)
+        for half, side in zip((height, width), picture.shape, strict=True)
+    ]
+    low, high = _filter_columns(np.pad(picture, margins, mode="symmetric"))[:, :height]
+    approximation, vertical = _filter_columns(low.T)[:, :width]
+    horizontal, diagonal = _filter_columns(high.T)[:, :width]
+    return Bands(approximation.T, horizontal.T, vertical.T, diagonal.T)
+
+
+def decompose(picture: Array) -> Iterator[Bands]:
+    """The bands of a two-dimensional float32 picture at each level, finest first."""
+    for _ in LEVELS:
+        bands = _one_level(picture)
+        yield bands
+        picture = bands.approximation
+
+
+def even_shares(count: int) -> Array:
+    """The middles of `count` equal slices of 0 to 1. The extremes are left out: they grow with an image's size."""
+    return (np.arange(count) + 0.5) / count
+
+
+def quantile_names(prefix: str, shares: Array) -> list[str]:
+    return [f"{prefix}_q{100 * share:02.0f}" for share in shares]
+
+
+def quantiles(values: Array, shares: Array) -> Array:
+    """As `np.quantile`, from one sort, which is quicker than its partitions."""
+    ordered = np.sort(values.ravel(order="K"))
+    positions = shares * (ordered.size - 1)
+    below, above = ordered[np.floor(positions).astype(int)], ordered[np.ceil(positions).astype(int)]
+    return below + (above - below) * (positions % 1)

@@ -1,0 +1,79 @@
+"""Finding a dataset's image files. Standard library only: the workflow lists them at every start."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from dkrlvoc.errors import InputError
+
+IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp")
+DEFAULT_MAGNIFICATION = 400
+
+# The class and subtype in a BreakHis file name, and the paper's label for them.
+BREAKHIS_LABELS = {
+    "B_A": "AN", "B_F": "FA", "B_PT": "PT", "B_TA": "TA", "M_DC": "DC", "M_LC": "LC", "M_MC": "MC", "M_PC": "PC",
+}  # fmt: skip
+_BREAKHIS_NAME = re.compile(rf"SOB_({'|'.join(BREAKHIS_LABELS)})-\d+-((\d+)[A-Z]*)-(\d+)-\d+")
+
+
+class BreakHisName(NamedTuple):
+    sample: str
+    label: str
+    slide: str
+    patient: str
+    magnification: int
+
+
+def is_image(path: Path) -> bool:
+    """Whether the name is an image's. macOS leaves a `._name.png` of metadata beside each file that it copies."""
+    return path.name.lower().endswith(IMAGE_SUFFIXES) and not path.name.startswith("._")
+
+
+def breakhis_name(path: Path) -> BreakHisName | None:
+    """What an image's name, such as SOB_B_A-14-22549AB-400-001.png, says; None for any other file."""
+    match = _BREAKHIS_NAME.fullmatch(path.name.rpartition(".")[0].upper())
+    if not match or not is_image(path):
+        return None
+    subtype, slide, patient, magnification = match.groups()
+    return BreakHisName(match[0], BREAKHIS_LABELS[subtype], slide, patient, int(magnification))
+
+
+def magnification_of(spec: Mapping[str, Any]) -> int:
+    return int(spec.get("magnification", DEFAULT_MAGNIFICATION))
+
+
+def files_under(folder: Path) -> list[Path]:
+    """Every file at any depth, broken links included, sorted. Links to folders are followed unless they lead up."""
+    real = folder.resolve()
+    return list(_walk(folder, {real, *real.parents}))
+
+
+def _walk(folder: Path, above: set[Path]) -> Iterator[Path]:
+    try:
+        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+    except OSError as error:
+        raise InputError(f"{folder}: this folder cannot be listed ({error.strerror}). Check `path`.") from error
+    for entry in entries:
+        path = folder / entry.name
+        if not (os.path.isdir(path) if entry.is_symlink() else entry.is_dir()):
+            yield path
+        elif (real := path.resolve()) not in above:
+            yield from _walk(path, above | {real})
+
+
+def all_files(spec: Mapping[str, Any]) -> list[Path]:
+    folder = Path(spec["path"])
+    if not folder.is_dir():
+        problem = "is a file, not a folder" if folder.exists() else "does not exist"
+        download = ", or `download: true` to fetch BreakHis" if spec["kind"] == "breakhis" else ""
+        raise InputError(f"{folder} {problem}. Set `path` to the folder that holds the images, unpacked{download}.")
+    return files_under(folder)
+
+
+def images_to_extract(spec: Mapping[str, Any], files: Sequence[Path]) -> list[Path]:
+    if spec["kind"] != "breakhis":
+        return [path for path in files if is_image(path)]
+    wanted = magnification_of(spec)
+    return [path for path in files if (name := breakhis_name(path)) and name.magnification == wanted]
