@@ -144,20 +144,37 @@ def _workbook_rows(path: Path, wanted: str | int | None, zipped: bool) -> Iterat
             if wanted is None:
                 names = [tab.name for tab in tabs if tab.visible == SheetVisibleEnum.Visible]
                 if len(names) > 1:
-                    names = [name for name in names if book.get_sheet_by_name(name).height]
+                    names = [name for name in names if book.get_sheet_by_name(name, load_merged_cells=False).height]
                 if len(names) > 1:
                     raise InputError(f"{path} has several sheets: {', '.join(names)}. Name one with `sheet`.")
             else:
                 names = [_named_sheet(path, [tab.name for tab in tabs], wanted)]
             if not names:
                 return
-            sheet = book.get_sheet_by_name(names[0])
+            sheet = book.get_sheet_by_name(names[0], load_merged_cells=True)
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
         raise InputError(
             f"{path} cannot be read as a workbook ({error}). Save it again as .xlsx or CSV, with no password."
         ) from error
     if sheet.height:
-        yield from enumerate(sheet.iter_rows(), start=1)
+        yield from _unmerged(sheet.iter_rows(), sheet.merged_cell_ranges or [], (sheet.start or (0, 0))[1])
+
+
+def _unmerged(rows: Iterator[list[Any]], merges: Sequence[Any], first_column: int) -> Iterator[Row]:
+    """A cell merged down a column, such as a patient beside their visits, holds its value in each of its rows."""
+    starting: dict[int, dict[int, int]] = {}
+    for (top, left), (bottom, right) in merges:
+        if left == right:
+            starting.setdefault(top, {})[left - first_column] = bottom
+    running: dict[int, tuple[int, Any]] = {}
+    for index, cells in enumerate(rows):
+        for column, bottom in starting.get(index, {}).items():
+            if 0 <= column < len(cells):
+                running[column] = bottom, cells[column]
+        for column, (bottom, value) in running.items():
+            if index <= bottom:
+                cells[column] = value
+        yield index + 1, cells
 
 
 def _named_sheet(path: Path, names: list[str], wanted: str | int) -> str:

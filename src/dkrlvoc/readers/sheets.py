@@ -24,6 +24,8 @@ _DIGITS_AND_MARK = re.compile(r"\d[.,]|[.,]\d")
 class NotNumeric(InputError):
     """A column holds words or dates."""
 
+    example = ""
+
 
 class Sheet:
     """The rows below a header. Make one with `read_sheet`."""
@@ -45,7 +47,8 @@ class Sheet:
         self._repeated: set[str] = set()
         for position, (name, blocks) in enumerate(zip(header, self._transpose(header, rows), strict=True)):
             if name or any(cell_text(cell) for cell in _unpack(blocks)):
-                name = name or f"Unnamed: {position}"
+                # pandas gives this name too, so a table that it saved twice has it already.
+                name = name or f"Unnamed: {position}" + ".1" * (f"Unnamed: {position}" in header)
                 if self._blocks.setdefault(name, blocks) != blocks:
                     self._repeated.add(name)
         self.columns = list(self._blocks)
@@ -79,26 +82,32 @@ class Sheet:
         convert = str.strip if self._separator else cell_text
         return pd.Series(list(map(convert, self._cells(column))), name=column, dtype=str)
 
-    def numbers(self, column: str) -> pd.Series:
-        """Floats, NaN where missing."""
+    def values(self, column: str) -> np.ndarray:
+        """Floats, with NaN where a cell is missing and infinity where it is no finite number."""
         cells = self._cells(column)
         if self._separator:
-            values = self._parse(column, cells)
-        else:
-            # A workbook's true numbers have no decimal mark to settle; those stored as text do.
-            values = np.array([cell if isinstance(cell, float) else np.nan for cell in cells])
-            if len(typed := np.flatnonzero(np.isnan(values))):
-                values[typed] = self._parse(column, [cell_text(cells[row]) for row in typed])
+            return self._parse(column, cells)
+        # A workbook's true numbers have no decimal mark to settle; those stored as text do.
+        values = np.array([cell if type(cell) in (float, int) else np.nan for cell in cells], dtype=float)
+        if len(typed := np.flatnonzero(np.isnan(values))):
+            values[typed] = self._parse(column, [cell_text(cells[row]) for row in typed])
+        return values
+
+    def numbers(self, column: str) -> pd.Series:
+        """Floats, NaN where missing. Any other cell is an error."""
+        values = self.values(column)
         if len(unread := np.flatnonzero(np.isinf(values))):
             where = f"{self.path}, line {self.lines[unread[0]]}"
-            cell = cell_text(cells[unread[0]])[:60]
+            cell = self.text(column).iloc[unread[0]][:60]
             if numerals.is_numeral(cell):
                 raise InputError(
                     f"{where}: '{cell}' in column '{column}' is out of range, or has another decimal mark than "
                     "the rest. Correct the cell, or set `decimal`."
                 )
             if len(unread) > np.isfinite(values).sum():
-                raise NotNumeric(f"{where}: column '{column}' holds text or dates, such as '{cell}', not numbers.")
+                error = NotNumeric(f"{where}: column '{column}' holds text or dates, such as '{cell}', not numbers.")
+                error.example = cell
+                raise error
             raise InputError(
                 f"{where}: '{cell}' in column '{column}' is not a finite number. Correct the cell, or empty it."
             )
