@@ -24,6 +24,10 @@ Grid = dict[str, Sequence[Any]]
 CHUNK_ROWS = 2048
 
 
+class ApproximationWarning(UserWarning):
+    """There are too many training rows for the exact solver."""
+
+
 def in_chunks(function: Callable[[Array], Array], X: Array) -> Array:
     return np.concatenate([function(X[start : start + CHUNK_ROWS]) for start in range(0, len(X), CHUNK_ROWS)])
 
@@ -85,12 +89,32 @@ class Detector(OutlierMixin, BaseEstimator):
         """Orders candidates when there are no outliers to choose by: higher fits the targets more tightly."""
         return 0.0
 
+    def _note_on_size(self, n_rows: int) -> str:
+        """What to tell the user if this many training rows make the method approximate."""
+        return ""
+
     def _check_params(self) -> None:
         """Raise ValueError for a parameter out of range."""
         require("reject", self.reject, isinstance(self.reject, Real) and 0 < self.reject < 1, "between 0 and 1")
         require("threshold", self.threshold, self.threshold in ("calibrated", "training"), "'calibrated' or 'training'")
 
+    def _for_features(self, names: Sequence[str]) -> Self:
+        """The method, with whatever it can tell from the features' names filled in."""
+        return self
+
+    def _auditions(self) -> list[Params]:
+        """For a method made of members: each member alone, for the search to rank where there are outliers."""
+        return []
+
+    def _cast(self, ranked: Sequence[Params]) -> Params:
+        """The parameters that join the best of the `_auditions`, which come best first."""
+        return {}
+
     # What all methods share.
+
+    def _method(self) -> "Detector":
+        """The method itself, without any preparation around it."""
+        return self
 
     def _with(self, params: Params) -> Self:
         """A copy with other parameters; far cheaper than `clone`, which matters on a grid of thousands."""
@@ -109,7 +133,8 @@ class Detector(OutlierMixin, BaseEstimator):
             )
 
     def _validate(self, X: ArrayLike, reset: bool) -> Array:
-        return validate_data(self, X, reset=reset, dtype=np.float64, order="C")
+        # A model keeps its training rows, so it must not share them with the caller.
+        return validate_data(self, X, reset=reset, dtype=np.float64, order="C", copy=reset)
 
     def _score_rows(self, state: State, X: Array) -> Array:
         return in_chunks(lambda rows: self._score(state, rows), X)
@@ -120,12 +145,15 @@ class Detector(OutlierMixin, BaseEstimator):
         rows = self._validate(X, reset=True)
         check_consistent_length(rows, groups)
         self._check_size(len(rows))
+        if note := self._note_on_size(len(rows)):
+            warnings.warn(note, ApproximationWarning, stacklevel=2)
+        model = self._for_features(list(self.feature_names_in_)) if hasattr(self, "feature_names_in_") else self
         with threads_for(len(rows)):
-            self.state_ = self._learn(rows)
+            self.state_ = model._learn(rows)
             self.calibrated_ = self.threshold == "calibrated"
             if self.calibrated_:
                 self.reference_scores_ = calibration.held_out_scores(
-                    lambda train, held_out: self._score_rows(self._learn(train), held_out),
+                    lambda train, held_out: self._score_rows(model._learn(train), held_out),
                     rows,
                     None if groups is None else np.asarray(groups),
                 )

@@ -47,3 +47,8 @@ def deal(units: Array, strata: Array, n_folds: int, rng: np.random.Generator) ->
     fold_of = np.empty(n_units, dtype=int)
     fold_of[order] = np.arange(n_units) % n_folds
     return fold_of[units]
+
+
+def splits_of(folds: Array) -> list[tuple[Array, Array]]:
+    """The row numbers outside and inside each fold."""
+    return [(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in np.unique(folds)]

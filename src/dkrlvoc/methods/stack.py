@@ -1,0 +1,140 @@
+"""One stack of layers behind OCKELM, VOCKELM, ML-OCKELM and DKRLVOC: its fit, its scores and its grid."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from dkrlvoc.arrays import Array
+from dkrlvoc.errors import NotComputable
+from dkrlvoc.methods import layers, nystrom
+from dkrlvoc.methods.clusters import cluster
+from dkrlvoc.methods.kernels import kernel_width, mean_distance, rbf, squared_distances
+from dkrlvoc.selection.detector import State, in_chunks
+
+
+class Stack(NamedTuple):
+    """`n_autoencoders` layers that share C, then the one-class layer. `n_clusters` = 0 leaves M out of the first."""
+
+    conventions: str
+    n_autoencoders: int
+    n_clusters: int
+    graph_reg: float
+    seed: int | None
+    C: float
+    C_final: float
+    guard: bool
+
+
+def _weights(stack: Stack, K: Array, MK: Array | None, Y: Array, C: float) -> Array:
+    return layers.ridge_weights(K, Y, C) if MK is None else layers.embedded_weights(K, MK, Y, C, stack.graph_reg)
+
+
+def _scatter(stack: Stack, K: Array, X: Array) -> Array | None:
+    return layers.scatter_product(K, X, stack.n_clusters, stack.conventions, stack.seed) if stack.n_clusters else None
+
+
+def _kernel(rows: Array, n_train: int, conventions: str) -> tuple[Array, float]:
+    """The kernel between all rows and the first `n_train`, which alone set its width."""
+    squared = squared_distances(rows, rows[:n_train])
+    np.fill_diagonal(squared, 0)
+    width = kernel_width(squared[:n_train], conventions)
+    return rbf(squared, width, out=squared), width
+
+
+def _guard(squared: Array, sigma: float) -> Array:
+    """A far row encodes to the origin and would be accepted, so its distance to the training rows is added."""
+    return np.maximum(0, np.sqrt(squared.min(axis=1)) / sigma - 0.5)
+
+
+def _apply(layer: State, X: Array) -> Array:
+    squared = squared_distances(X, layer["centres"])
+    return rbf(squared, layer["width"], out=squared) @ layer["weights"]
+
+
+def learn(stack: Stack, X: Array) -> State:
+    fitted, rows, Y = [], X, layers.row_coordinates(X) if stack.n_autoencoders else X
+    for depth in range(stack.n_autoencoders + 1):
+        K, width = _kernel(rows, len(rows), stack.conventions)
+        MK = _scatter(stack, K, Y) if depth == 0 else None
+        last = depth == stack.n_autoencoders
+        weights = _weights(stack, K, MK, np.ones((len(X), 1)) if last else Y, stack.C_final if last else stack.C)
+        fitted.append({"centres": rows, "width": width, "weights": weights})
+        rows = Y = K @ weights
+    return _state(stack, fitted)
+
+
+def learn_approximately(stack: Stack, X: Array) -> State:
+    if stack.conventions == "released" and stack.n_clusters:
+        raise NotComputable("conventions='released' clusters the whole kernel matrix, so it has no approximate solver")
+    chosen = nystrom.landmark_rows(len(X), stack.seed)
+    fitted: list[State] = []
+    for depth in range(stack.n_autoencoders + 1):
+        if depth:
+            X = in_chunks(lambda rows: _apply(fitted[-1], rows), X)
+        centres = X[chosen]
+        width = kernel_width(squared_distances(centres, centres), stack.conventions)
+        members = cluster(X, stack.n_clusters, stack.seed) if depth == 0 and stack.n_clusters else None
+        Y, C = (np.ones((len(X), 1)), stack.C_final) if depth == stack.n_autoencoders else (X, stack.C)
+        weights = nystrom.weights(X, Y, centres, width, C, stack.graph_reg, members)
+        fitted.append({"centres": centres, "width": width, "weights": weights})
+    return _state(stack, fitted)
+
+
+def _state(stack: Stack, fitted: list[State]) -> State:
+    X = fitted[0]["centres"]
+    return {"layers": fitted, "guard_sigma": mean_distance(squared_distances(X, X)) if stack.guard else None}
+
+
+def residuals(state: State, X: Array) -> Array:
+    """The last layer's output, less 1."""
+    for layer in state["layers"]:
+        X = _apply(layer, X)
+    return X[:, 0] - 1
+
+
+def score(state: State, X: Array) -> Array:
+    distance = np.abs(residuals(state, X))
+    if state["guard_sigma"] is not None:
+        distance += _guard(squared_distances(X, state["layers"][0]["centres"]), state["guard_sigma"])
+    return distance
+
+
+def grid_scores(stacks: Sequence[Stack], X: Array, X_new: Array) -> tuple[Array, Array]:
+    """The training rows' residuals and the new rows' scores for every stack, with each step done once.
+
+    The stacks form a tree: all share the first kernel, those with the same clusters share M, and those that
+    differ only in C_final share every layer but the last solve.
+    """
+    n, rows = len(X), np.vstack([X, X_new])
+    tree: dict[str, dict[Stack, dict[Stack, list[int]]]] = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
+    for index, stack in enumerate(stacks):
+        encoder = Stack(*stack[:6], 0, False)
+        tree[stack.conventions][Stack(*stack[:5], 0, 0, False)][encoder].append(index)
+
+    Y = layers.row_coordinates(X) if any(stack.n_autoencoders for stack in stacks) else X
+    outputs = np.empty((len(stacks), len(rows)))
+    for conventions, clusterings in tree.items():
+        K, _ = _kernel(rows, n, conventions)
+        for clustering, encoders in clusterings.items():
+            MK = _scatter(clustering, K[:n], Y)
+            for encoder, indices in encoders.items():
+                outputs[indices] = _outputs(encoder, [stacks[index].C_final for index in indices], K, MK, Y).T
+    outputs -= 1
+
+    scores = np.abs(outputs[:, n:])
+    if guarded := [index for index, stack in enumerate(stacks) if stack.guard]:
+        scores[guarded] += _guard(squared_distances(X_new, X), mean_distance(squared_distances(X, X)))
+    return outputs[:, :n], scores
+
+
+def _outputs(stack: Stack, final_penalties: Sequence[float], K: Array, MK: Array | None, Y: Array) -> Array:
+    """The last layer's outputs for training and new rows alike, a column for each C_final."""
+    n = len(Y)
+    for _ in range(stack.n_autoencoders):
+        encoded = K @ _weights(stack, K[:n], MK, Y, stack.C)
+        K, MK, Y = _kernel(encoded, n, stack.conventions)[0], None, encoded[:n]
+    if MK is None:
+        return K @ layers.one_class_weights(K[:n], final_penalties)
+    return K @ np.hstack([_weights(stack, K[:n], MK, np.ones((n, 1)), C) for C in final_penalties])
