@@ -50,6 +50,10 @@ def alarms_allowed(n_scores: int, reject: float) -> int:
     return min(n_scores, int(reject * (n_scores + 1) + TIE))
 
 
+def too_few(n_scores: int, reject: float) -> str:
+    return f"{n_scores} targets are too few for reject={reject}; the smallest attainable p-value is {1 / (n_scores + 1):.3g}"
+
+
 def calibrated_threshold(held_out: Array, reject: float) -> Array:
     """The highest score still accepted. A level that cannot be attained gives the strictest one that can."""
     return with_ties(held_out[..., -max(1, alarms_allowed(held_out.shape[-1], reject))])

@@ -98,6 +98,9 @@ class Detector(OutlierMixin, BaseEstimator):
         require("reject", self.reject, isinstance(self.reject, Real) and 0 < self.reject < 1, "between 0 and 1")
         require("threshold", self.threshold, self.threshold in ("calibrated", "training"), "'calibrated' or 'training'")
 
+    def _grid(self) -> Grid:
+        return self.default_grid
+
     def _for_features(self, names: Sequence[str]) -> Self:
         """The method, with whatever it can tell from the features' names filled in."""
         return self
@@ -169,13 +172,10 @@ class Detector(OutlierMixin, BaseEstimator):
 
     def _warn_if_unattainable(self) -> None:
         if not self.attainable_:
-            n = len(self.reference_scores_)
-            warnings.warn(
-                f"{n} targets are too few for reject={self.reject}: the smallest attainable p-value is "
-                f"{1 / (n + 1):.3g}, and predict flags at that level.",
-                calibration.CalibrationWarning,
-                stacklevel=3,
+            message = (
+                f"{calibration.too_few(len(self.reference_scores_), self.reject)}, and predict flags at that level"
             )
+            warnings.warn(message, calibration.CalibrationWarning, stacklevel=3)
 
     @property
     def offset_(self) -> float:

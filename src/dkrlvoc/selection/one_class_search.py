@@ -72,7 +72,7 @@ class OneClassSearch(MetaEstimatorMixin, OutlierMixin, BaseEstimator):
             method = method._for_features(list(self.feature_names_in_))
         detector = Prepared(method) if self.scale else method
         problem = Problem(rows, is_target, [~is_target], self._splits(rows, is_target, patients), patients)
-        grid = method._method().default_grid if self.param_grid is None else self.param_grid
+        grid = method._method()._grid() if self.param_grid is None else self.param_grid
         (choice,) = search(detector, grid, problem, default_scoring(method) if self.scoring == "auto" else self.scoring)
 
         self.scoring_, self.cv_results_ = choice.scoring, _results(choice)

@@ -1,0 +1,33 @@
+"""The matrix that a detector sees: a feature set and the covariates."""
+
+import numpy as np
+import pandas as pd
+
+from dkrlvoc.arrays import Array
+from dkrlvoc.cohorts.cohort import Cohort
+from dkrlvoc.selection.scaling import NUMBER, TEXT
+
+# For each covariate: its levels if it is text, else None.
+Levels = dict[str, list[str] | None]
+
+
+def covariate_levels(covariates: pd.DataFrame) -> Levels:
+    return {
+        name: None if pd.api.types.is_numeric_dtype(values) else sorted(set(values) - {""})
+        for name, values in covariates.items()
+    }
+
+
+def covariate_kinds(levels: Levels) -> dict[str, str]:
+    return {name: NUMBER if known is None else TEXT for name, known in levels.items()}
+
+
+def design_matrix(cohort: Cohort, features: str, levels: Levels) -> Array:
+    """The features and then the covariates, text as the number of its level and NaN if it has none."""
+    columns = [cohort.features[features].to_numpy(float)]
+    for name, known in levels.items():
+        values = cohort.covariates[name]
+        if known is not None:
+            values = values.str.casefold().map({level.casefold(): number for number, level in enumerate(known)})
+        columns.append(values.to_numpy(float)[:, None])
+    return np.hstack(columns)

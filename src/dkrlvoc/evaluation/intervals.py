@@ -1,0 +1,87 @@
+"""95% intervals that resample patients, and paired differences between methods."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dkrlvoc.arrays import Array
+from dkrlvoc.selection.folds import codes
+from dkrlvoc.selection.metrics import auroc, decision_metrics
+
+DRAWS = 1000
+MIN_PATIENTS = 5
+METRICS = ("auroc", "detection_rate", "false_alarm_rate", "f1")
+# Bounds the draws-by-samples matrix of weights.
+BATCH_VALUES = 4_000_000
+
+
+@dataclass
+class Tested:
+    """One repeat's verdicts on samples, or on patients."""
+
+    is_outlier: Array
+    patients: Array
+    scores: Array
+    flagged: Array
+
+
+def by_patient(tested: Tested) -> Tested:
+    """A patient's mean score, flagged if most of their samples are. A patient in both classes counts in each."""
+    cases = codes(2 * tested.patients + tested.is_outlier)
+    sizes, first = np.bincount(cases), np.unique(cases, return_index=True)[1]
+    share = np.bincount(cases, tested.flagged) / sizes
+    flagged = np.where(np.isnan(share), np.nan, share > 0.5)
+    return Tested(tested.is_outlier[first], tested.patients[first], np.bincount(cases, tested.scores) / sizes, flagged)
+
+
+def measure(tested: Tested, weights: Array | None = None) -> dict[str, Array]:
+    """Every metric; each row of `weights` counts the samples anew. Without outliers, only the targets' remain."""
+    weights = np.ones(len(tested.scores)) if weights is None else weights
+    outlier, kept = tested.is_outlier, 1 - tested.flagged
+    counts = weights @ np.column_stack([kept * ~outlier, kept * outlier, ~outlier, outlier])
+    metrics = decision_metrics(*counts.T) | {"auroc": auroc(tested.scores, outlier, weights)}
+    for name, values in metrics.items():
+        if (name != "auroc" and np.isnan(kept).any()) or (
+            name not in ("recall", "false_alarm_rate") and not outlier.any()
+        ):
+            metrics[name] = np.full_like(values, np.nan)
+    return metrics
+
+
+def patient_counts(tested: Tested) -> tuple[int, int]:
+    """Among the targets, and among the outliers."""
+    return len(np.unique(tested.patients[~tested.is_outlier])), len(np.unique(tested.patients[tested.is_outlier]))
+
+
+def resample(methods: dict[str, Sequence[Tested]], rng: np.random.Generator) -> dict[str, dict[str, Array]]:
+    """Each method's metrics, averaged over its repeats, on the same draws of patients. All tested the same rows."""
+    first = next(iter(methods.values()))[0]
+    patients = codes(first.patients)
+    # 1 for patients with targets only, 2 with outliers only, 3 with both. Each kind keeps its number.
+    kinds = (np.bincount(patients, ~first.is_outlier) > 0) + 2 * (np.bincount(patients, first.is_outlier) > 0)
+    # Drawing the few who are in both classes among themselves would hardly vary them.
+    kinds[kinds == 3] = 1 if (kinds == 2).any() else 3
+    parts: dict[str, list[list[Array]]] = {method: [] for method in methods}
+    batch = max(1, BATCH_VALUES // len(patients))
+    for start in range(0, DRAWS, batch):
+        times = np.zeros((min(batch, DRAWS - start), len(kinds)))
+        for kind in np.unique(kinds):
+            n = np.count_nonzero(kinds == kind)
+            times[:, kinds == kind] = rng.multinomial(n, np.full(n, 1 / n), len(times))
+        weights = times[:, patients]
+        for method, repeats in methods.items():
+            measured = [measure(tested, weights) for tested in repeats]
+            parts[method].append([np.mean([metrics[name] for metrics in measured], axis=0) for name in METRICS])
+    return {method: dict(zip(METRICS, np.hstack(batches), strict=True)) for method, batches in parts.items()}
+
+
+def interval(draws: Array) -> tuple[float, float]:
+    low, high = np.percentile(draws, [2.5, 97.5])
+    return float(low), float(high)
+
+
+def widened_at_the_ends(bounds: tuple[float, float], estimate: float, n_patients: int) -> tuple[float, float]:
+    """When no patient, or every one, is flagged, all draws agree. The exact binomial bound then takes over."""
+    least = 0.025 ** (1 / max(1, n_patients))
+    return (least, 1.0) if estimate == 1 else (0.0, 1 - least) if estimate == 0 else bounds

@@ -1,0 +1,48 @@
+"""Mean ranks of the methods across tasks, with Friedman's test."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc
+
+COLUMNS = ["dataset", "features", "protocol", "method", "mean_rank", "n_tasks", "friedman_chi2", "friedman_p"]
+ALL_DATASETS = "(all)"
+
+
+def friedman(ranks: pd.DataFrame) -> tuple[float, float]:
+    """The statistic, corrected for ties, and its p-value, from each task's row of ranks."""
+    n, k = ranks.shape
+    centred = ranks.to_numpy() - (k + 1) / 2
+    if n < 2 or not centred.any():
+        return np.nan, np.nan
+    statistic = (k - 1) * (centred.sum(axis=0) ** 2).sum() / (centred**2).sum()
+    return float(statistic), float(chdtrc(k - 1, statistic))
+
+
+def _ranked(metrics: pd.DataFrame) -> pd.DataFrame:
+    """Rank 1 has the highest F1. A method that failed on a task ranks last there."""
+    f1 = (
+        metrics.groupby(["dataset", "task", "features", "method"], sort=False)["f1"]
+        .mean(skipna=False)
+        .unstack("method")
+    )
+    # A method that a dataset did not ask for has not failed, so only those run everywhere are compared.
+    runs = metrics.groupby("method", sort=False)["dataset"].nunique()
+    f1 = f1[runs.index[runs == metrics["dataset"].nunique()]]
+    ranks = f1[f1.notna().sum(axis=1) > 1].round(12).rank(axis=1, ascending=False, na_option="bottom")
+    if ranks.empty:
+        return pd.DataFrame()
+    statistic, p_value = friedman(ranks)
+    table = ranks.mean().rename("mean_rank").reset_index()
+    return table.assign(n_tasks=len(ranks), friedman_chi2=statistic, friedman_p=p_value)
+
+
+def ranks_table(metrics: pd.DataFrame, pooled: dict[str, str]) -> pd.DataFrame:
+    """Within each dataset and feature set, and across the datasets in `pooled`, each on the feature set named."""
+    parts = []
+    for protocol, rows in metrics[metrics["level"] == "sample"].groupby("protocol", sort=False):
+        if len(pooled) > 1 and len(chosen := rows[rows["features"] == rows["dataset"].map(pooled)]):
+            parts.append(_ranked(chosen).assign(dataset=ALL_DATASETS, features="", protocol=protocol))
+        for (dataset, features), own in rows.groupby(["dataset", "features"], sort=False):
+            if own["task"].nunique() > 1:
+                parts.append(_ranked(own).assign(dataset=dataset, features=features, protocol=protocol))
+    return pd.concat([pd.DataFrame(), *(part for part in parts if len(part))]).reindex(columns=COLUMNS)

@@ -1,0 +1,71 @@
+"""From a dataset's config to a detector and its grid."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from dkrlvoc.cohorts.cohort import Cohort, Spec
+from dkrlvoc.evaluation.design import covariate_kinds, covariate_levels
+from dkrlvoc.methods.registry import METHODS, import_class
+from dkrlvoc.selection.detector import Detector, Grid
+from dkrlvoc.selection.foreign import Foreign
+from dkrlvoc.selection.preparation import Prepared
+
+# The paper searched a narrower range on brains.
+BRAIN_PENALTIES = [2.0**power for power in range(-3, 4)]
+KERNEL_FAMILY = ("ockelm", "vockelm", "mlockelm", "dkrlvoc")
+
+
+@dataclass
+class Setup:
+    detector: Prepared
+    grid: Grid
+    scoring: str
+
+
+def make_method(method: dict[str, Any]) -> Detector:
+    """`method` is an entry of the resolved `methods`: a name, a grid and, for a user's own, a class."""
+    estimator = import_class(method.get("estimator") or METHODS[method["name"]])()
+    if isinstance(estimator, Detector):
+        return estimator
+    if not hasattr(estimator, "fit") or not hasattr(estimator, "get_params"):
+        raise ValueError(f"{type(estimator).__name__} is no scikit-learn estimator")
+    # Unless told, LocalOutlierFactor scores only its own training rows.
+    if "novelty" in estimator.get_params():
+        estimator.set_params(novelty=True)
+    if not hasattr(estimator, "score_samples") and not hasattr(estimator, "decision_function"):
+        raise ValueError(f"{type(estimator).__name__} has neither score_samples nor decision_function")
+    return Foreign(estimator)
+
+
+def _is_scaled(spec: Spec, features: str, protocol: str) -> bool:
+    if spec["scale"] != "auto":
+        return spec["scale"] == "zscore"
+    if spec["kind"] in ("breakhis", "images"):
+        return features not in ("wavelet", "wavelet_thumbnail")
+    return not (spec["kind"] == "freesurfer" and protocol == "paper")
+
+
+def make_setup(spec: Spec, method: dict[str, Any], cohort: Cohort, features: str, protocol: str) -> Setup:
+    paper = protocol == "paper"
+    detector = make_method(method)
+    settings = {
+        "reject": spec["reject"],
+        "threshold": "training" if paper else "calibrated",
+        "guard": not paper,
+        "conventions": spec["conventions"],
+        "random_state": spec["seed"],
+        "directions": spec.get("directions"),
+    }
+    accepted = {*detector.get_params(), *(detector.estimator.get_params() if isinstance(detector, Foreign) else ())}
+    detector = detector._with({name: value for name, value in settings.items() if name in accepted})
+    detector = detector._for_features(list(cohort.features[features].columns))
+
+    grid = dict(detector._grid())
+    if spec["kind"] == "freesurfer" and method["name"] in KERNEL_FAMILY:
+        grid |= {name: BRAIN_PENALTIES for name in ("C", "C_final") if name in grid}
+    grid = {"reject": detector.reject_grid} | grid | method.get("grid", {})
+    if not paper:
+        del grid["reject"]
+    scoring = "auroc" if not paper else "gmean" if spec["conventions"] == "released" else "f1"
+    kinds = list(covariate_kinds(covariate_levels(cohort.covariates)).values())
+    return Setup(Prepared(detector, _is_scaled(spec, features, protocol), kinds), grid, scoring)

@@ -1,0 +1,146 @@
+"""A dataset's splits, drawn once for all its tasks and methods."""
+
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from dkrlvoc.arrays import Array
+from dkrlvoc.cohorts.cohort import Cohort, Spec
+from dkrlvoc.cohorts.study import Study
+from dkrlvoc.cohorts.tasks import Task, by_target
+from dkrlvoc.errors import InputError
+from dkrlvoc.selection.folds import codes, deal, linked
+from dkrlvoc.tsv import read_tsv
+
+FOLDS = 5
+TEST = "test"
+COLUMNS = ["protocol", "target", "repeat", "sample", "label", "group", "fold"]
+
+
+def random_stream(seed: int, *purpose: object) -> np.random.Generator:
+    """A stream of its own for each purpose, so that no draw depends on which others were made."""
+    return np.random.default_rng([seed, zlib.crc32(" ".join(map(str, purpose)).encode())])
+
+
+def row_hashes(features: pd.DataFrame) -> Array:
+    # Adding 0 turns -0 into 0.
+    return pd.util.hash_pandas_object(features + 0.0, index=False).to_numpy()
+
+
+def unit_levels(cohort: Cohort) -> list[Array]:
+    """Patients, slides and single samples, each joined wherever samples are identical."""
+    identical = row_hashes(pd.concat(cohort.features.values(), axis=1, ignore_index=True))
+    return [linked(cohort.samples[level].to_numpy(str), identical) for level in ("group", "slide", "sample")]
+
+
+def target_strata(labels: Array, is_target: Array) -> Array:
+    """Labels as numbers, those of the targets lowest."""
+    return codes(labels) + len(labels) * ~is_target
+
+
+def paper_folds(labels: Array, own_split: Array, test_size: float, seed: int, repeat: int) -> Array:
+    """Each label's test share, and five folds of the rest. Samples are drawn one by one, as in the paper."""
+    folds, dealt = own_split.astype(object), 0
+    for label in np.unique(labels):
+        rows = random_stream(seed, "paper", repeat, label).permutation(np.flatnonzero(labels == label))
+        if not any(own_split):
+            folds[rows[: max(int(len(rows) * test_size + 1e-9), len(rows) > 1)]] = TEST
+        open_rows = rows[np.isin(folds[rows], ["", "train"])]
+        folds[open_rows] = ((dealt + np.arange(len(open_rows))) % FOLDS + 1).astype(str)
+        dealt += len(open_rows)
+    return folds.astype(str)
+
+
+def _draws(study: Study, spec: Spec, protocol: str) -> Iterator[tuple[str, int, Array]]:
+    labels, own_split = (study.cohort.samples[name].to_numpy(str) for name in ("label", "split"))
+    repeats = range(1, spec["repeats"][protocol] + 1)
+    if protocol == "paper":
+        for repeat in repeats[:1] if any(own_split) else repeats:
+            yield "", repeat, paper_folds(labels, own_split, spec["test_size"], spec["seed"], repeat)
+        return
+    patients = unit_levels(study.cohort)[0]
+    for name, (task, *_) in by_target(study.tasks).items():
+        is_target = np.isin(labels, task.target)
+        n_folds = max(1, min(FOLDS, len(np.unique(patients[is_target]))))
+        for repeat in repeats:
+            rng = random_stream(spec["seed"], "strict", repeat, name)
+            yield name, repeat, (deal(patients, target_strata(labels, is_target), n_folds, rng) + 1).astype(str)
+
+
+def make_splits(study: Study, spec: Spec) -> pd.DataFrame:
+    """A row for each sample in each draw. A protocol that the file under `splits` holds is taken from there."""
+    samples = study.cohort.samples[["sample", "label", "group"]]
+    given = read_splits(spec["splits"]) if "splits" in spec else pd.DataFrame(columns=COLUMNS)
+    parts = []
+    for protocol in spec["protocols"]:
+        reused = given[given["protocol"] == protocol]
+        draws = _reused(study, reused, spec["splits"]) if len(reused) else _draws(study, spec, protocol)
+        parts += [
+            samples.assign(protocol=protocol, target=name, repeat=repeat, fold=folds) for name, repeat, folds in draws
+        ]
+    return pd.concat(parts)[COLUMNS]
+
+
+def read_splits(path: str | Path) -> pd.DataFrame:
+    try:
+        table = read_tsv(path)
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path}: cannot be read ({error}). `splits` must name the splits.tsv of a run.") from None
+    if missing := [name for name in ("protocol", "target", "repeat", "sample", "fold") if name not in table]:
+        raise InputError(f"{path}: has no column '{missing[0]}'. `splits` must name the splits.tsv of a run.")
+    return table
+
+
+def _reused(study: Study, given: pd.DataFrame, path: str) -> Iterator[tuple[str, int, Array]]:
+    samples, strict = study.cohort.samples["sample"], given["protocol"].iloc[0] == "strict"
+    for name in by_target(study.tasks) if strict else [""]:
+        if name not in set(given["target"]):
+            raise InputError(f"{path}: has no strict split for the target {name}. Remove `splits` to draw new ones.")
+        for repeat, draw in given[given["target"] == name].groupby("repeat"):
+            folds = draw.drop_duplicates("sample", keep=False).set_index("sample")["fold"].reindex(samples)
+            if len(unplaced := folds.index[~folds.fillna("").str.fullmatch(r"\d+" if strict else r"\d+|test")]):
+                raise InputError(
+                    f"{path}: gives no single fold for sample {unplaced[0]}. Remove `splits` to draw new ones."
+                )
+            if strict and folds.groupby(unit_levels(study.cohort)[0]).nunique().max() > 1:
+                raise InputError(f"{path}: a strict split parts a patient's samples. Remove `splits` to draw new ones.")
+            yield name, int(repeat), folds.to_numpy(str)
+
+
+@dataclass
+class Round:
+    """One division into training and test samples, for tasks with the same targets."""
+
+    protocol: str
+    repeat: int
+    fold: str
+    tasks: list[Task]
+    test: Array
+    # Each sample's validation fold, where the protocol fixes it in advance.
+    inner_folds: Array | None = None
+    # Set in the sweep over train-test ratios only.
+    test_size: float | None = None
+
+
+def rounds(study: Study, splits: pd.DataFrame, protocol: str, spec: Spec) -> Iterator[Round]:
+    families = by_target(study.tasks)
+    if protocol == "sweep":
+        labels = study.cohort.samples["label"].to_numpy(str)
+        for size in spec["test_size_sweep"]:
+            for repeat in range(1, spec["repeats"]["paper"] + 1):
+                folds = paper_folds(labels, np.full(len(labels), ""), size, spec["seed"], repeat)
+                yield from (
+                    Round("paper", repeat, TEST, tasks, folds == TEST, folds, size) for tasks in families.values()
+                )
+    for (name, repeat), draw in splits[splits["protocol"] == protocol].groupby(["target", "repeat"], sort=False):
+        folds = draw["fold"].to_numpy(str)
+        if protocol == "paper":
+            yield from (Round(protocol, int(repeat), TEST, tasks, folds == TEST, folds) for tasks in families.values())
+        else:
+            yield from (
+                Round(protocol, int(repeat), str(fold), families[name], folds == fold) for fold in np.unique(folds)
+            )

@@ -1,0 +1,196 @@
+"""A dataset's result tables, from the outcomes of its methods."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dkrlvoc.cohorts.study import Study
+from dkrlvoc.evaluation import intervals
+from dkrlvoc.evaluation.intervals import Tested
+from dkrlvoc.evaluation.outcomes import ACCEPT_ALL, OK, Outcome
+from dkrlvoc.evaluation.splits import random_stream
+from dkrlvoc.selection.folds import codes
+
+KEY = ["task", "features", "protocol", "method", "repeat"]
+METRICS = ["f1", "precision", "recall", "gmean", "accuracy", "detection_rate", "false_alarm_rate", "auroc"]
+COUNTS = [
+    "n_target",
+    "n_outlier",
+    "n_target_patients",
+    "n_outlier_patients",
+    "n_train",
+    "n_train_patients",
+    "n_unseen_site",
+]
+INTERVAL_COLUMNS = [
+    "task", "features", "protocol", "method", "level", "metric", "estimate", "low", "high",
+    "difference", "difference_low", "difference_high", "status",
+]  # fmt: skip
+REFERENCE_METHOD = "dkrlvoc"
+
+
+def _grouped(outcomes: Iterable[Outcome], names: Sequence[str]) -> dict[tuple[Any, ...], list[Outcome]]:
+    groups: dict[tuple[Any, ...], list[Outcome]] = {}
+    for outcome in outcomes:
+        groups.setdefault(tuple(getattr(outcome, name) for name in names), []).append(outcome)
+    return groups
+
+
+def _key(outcome: Outcome, names: Sequence[str] = (*KEY, "fold")) -> dict[str, Any]:
+    return {name: getattr(outcome, name) for name in names}
+
+
+class Pooler:
+    """Joins the folds of one repeat into verdicts on samples and on patients."""
+
+    def __init__(self, study: Study) -> None:
+        samples = study.cohort.samples
+        self.patients = codes(samples["group"].to_numpy(str))
+        self.is_outlier = {task.name: samples["label"].isin(task.outlier).to_numpy() for task in study.tasks}
+
+    def levels(self, folds: list[Outcome]) -> dict[str, Tested]:
+        """Empty unless every fold has a result: the folds that happened to work would be a biased sample."""
+        if not all(len(fold.rows) for fold in folds):
+            return {}
+        rows, scores, flagged = (
+            np.concatenate([getattr(fold, name) for fold in folds]) for name in ("rows", "scores", "flagged")
+        )
+        order = rows.argsort()
+        tested = Tested(
+            self.is_outlier[folds[0].task][rows[order]], self.patients[rows[order]], scores[order], flagged[order]
+        )
+        return {"sample": tested, "patient": intervals.by_patient(tested)}
+
+
+def metrics_table(study: Study, outcomes: list[Outcome]) -> pd.DataFrame:
+    pooler, records = Pooler(study), []
+    for folds in _grouped(outcomes, [*KEY, "test_size"]).values():
+        levels = pooler.levels(folds)
+        worst = min(folds, key=lambda fold: (len(fold.rows) > 0, fold.status == OK))
+        for level in ("sample", "patient"):
+            record = _key(folds[0], [*KEY, "test_size"]) | {"level": level, "status": worst.status}
+            record["calibrated"] = all(fold.calibrated for fold in folds)
+            record["note"] = "; ".join(dict.fromkeys(fold.note for fold in folds if fold.note))
+            if tested := levels.get(level):
+                record |= {name: float(value) for name, value in intervals.measure(tested).items()}
+                counts = (~tested.is_outlier).sum(), tested.is_outlier.sum(), *intervals.patient_counts(tested)
+                training = min(fold.n_train for fold in folds), min(fold.n_train_patients for fold in folds)
+                record |= dict(
+                    zip(COUNTS, (*counts, *training, sum(fold.n_unseen_site for fold in folds)), strict=True)
+                )
+                if worst.status == OK and not tested.is_outlier.any():
+                    record["status"] = "no outliers: only false alarms can be measured"
+            records.append(record)
+    table = pd.DataFrame(
+        records, columns=[*KEY, "test_size", "level", *METRICS, *COUNTS, "calibrated", "status", "note"]
+    )
+    return table.astype(dict.fromkeys(COUNTS, "Int64"))
+
+
+def _interval_records(methods: dict[str, list[Tested]], seed: int) -> Iterator[dict[str, Any]]:
+    targets, outliers = intervals.patient_counts(next(iter(methods.values()))[0])
+    enough = targets >= intervals.MIN_PATIENTS and not 0 < outliers < intervals.MIN_PATIENTS
+    draws = intervals.resample(methods, random_stream(seed, "bootstrap")) if enough else {}
+    measured = {method: [intervals.measure(tested) for tested in repeats] for method, repeats in methods.items()}
+    behind = {"detection_rate": outliers, "false_alarm_rate": targets, "auroc": min(targets, outliers)}
+    for metric in intervals.METRICS:
+        estimates = {method: float(np.mean([one[metric] for one in repeats])) for method, repeats in measured.items()}
+        for method, estimate in estimates.items():
+            if np.isnan(estimate):
+                continue
+            record: dict[str, Any] = {"method": method, "metric": metric, "estimate": estimate}
+            record["status"] = OK if enough else f"no interval: fewer than {intervals.MIN_PATIENTS} patients in a class"
+            record["difference"] = estimate - estimates.get(REFERENCE_METHOD, np.nan)
+            if enough:
+                bounds = intervals.interval(draws[method][metric])
+                if metric in behind and method != ACCEPT_ALL:
+                    bounds = intervals.widened_at_the_ends(bounds, estimate, behind[metric])
+                record["low"], record["high"] = bounds
+                if REFERENCE_METHOD in draws:
+                    paired = intervals.interval(draws[method][metric] - draws[REFERENCE_METHOD][metric])
+                    record["difference_low"], record["difference_high"] = paired
+            yield record
+
+
+def intervals_table(study: Study, outcomes: list[Outcome], seed: int) -> pd.DataFrame:
+    """For the strict protocol: means over repeats, with intervals and differences from DKRLVOC."""
+    pooler, records = Pooler(study), []
+    strict = (outcome for outcome in outcomes if outcome.protocol == "strict")
+    for group in _grouped(strict, ["task", "features"]).values():
+        pooled = {
+            method: [pooler.levels(folds) for folds in _grouped(own, ["repeat"]).values()]
+            for (method,), own in _grouped(group, ["method"]).items()
+        }
+        found: list[dict[str, Any]] = []
+        for level in ("sample", "patient"):
+            methods = {
+                method: [levels[level] for levels in repeats] for method, repeats in pooled.items() if all(repeats)
+            }
+            # With one sample a patient the two levels are the same, and so is their resampling.
+            if methods and (level == "sample" or len(set(pooler.patients)) < len(pooler.patients)):
+                found = list(_interval_records(methods, seed))
+            records += [_key(group[0], KEY[:3]) | {"level": level} | record for record in found]
+    return pd.DataFrame(records, columns=INTERVAL_COLUMNS)
+
+
+def predictions_table(study: Study, outcomes: list[Outcome]) -> pd.DataFrame:
+    sizes = [len(outcome.rows) for outcome in outcomes]
+    keys = pd.DataFrame([_key(outcome) for outcome in outcomes], columns=[*KEY, "fold"])
+
+    def joined(name: str) -> np.ndarray:
+        return np.concatenate([np.empty(0, dtype=int), *(getattr(outcome, name) for outcome in outcomes)])
+
+    samples = study.cohort.samples[["sample", "label", "group"]].iloc[joined("rows")]
+    table = pd.concat([part.reset_index(drop=True) for part in (keys.loc[keys.index.repeat(sizes)], samples)], axis=1)
+    flagged = pd.array(joined("flagged").astype(float), dtype="boolean")
+    return table.assign(anomaly_score=joined("scores"), p_value=joined("p_values"), flagged=flagged)
+
+
+def _fitted(outcomes: list[Outcome]) -> list[Outcome]:
+    return [outcome for outcome in outcomes if outcome.scoring]
+
+
+def parameters_table(outcomes: list[Outcome]) -> pd.DataFrame:
+    def cell(value: Any) -> Any:
+        return json.dumps(value) if isinstance(value, list | dict | None) else value
+
+    records = [
+        _key(outcome, [*KEY, "fold", "scoring", "cv_score"])
+        | {name: cell(value) for name, value in outcome.params.items()}
+        for outcome in _fitted(outcomes)
+    ]
+    return (
+        pd.DataFrame(records, dtype=object) if records else pd.DataFrame(columns=[*KEY, "fold", "scoring", "cv_score"])
+    )
+
+
+def timings_table(outcomes: list[Outcome]) -> pd.DataFrame:
+    columns = [*KEY, "fold", "n_train", "search_seconds", "fit_seconds"]
+    return pd.DataFrame([_key(outcome, columns) for outcome in _fitted(outcomes)], columns=columns)
+
+
+def reject_sweep_table(outcomes: list[Outcome]) -> pd.DataFrame:
+    records = [
+        _key(outcome, KEY) | {"reject": reject, "f1": f1} for outcome in outcomes for reject, f1 in outcome.f1_by_reject
+    ]
+    return pd.DataFrame(records, columns=[*KEY, "reject", "f1"])
+
+
+def f1_table(metrics: pd.DataFrame, rows: Sequence[str] = ("task",)) -> pd.DataFrame:
+    """The paper's layout: F1 in percent, averaged over repeats, with methods across and an `Average` row.
+
+    The average covers the tasks that have a result. It is empty for a method that failed on one of them, since
+    its mean over the others would not be comparable.
+    """
+    by_sample = metrics[metrics["level"] == "sample"]
+    means = by_sample.groupby([*rows, "method"], sort=False)["f1"].mean(skipna=False) * 100
+    order = pd.MultiIndex.from_frame(by_sample[list(rows)].drop_duplicates())
+    table = means.unstack("method").reindex(
+        index=order if len(rows) > 1 else order.get_level_values(0), columns=by_sample["method"].unique()
+    )
+    average = table[table.drop(columns=ACCEPT_ALL).notna().any(axis=1)].mean(skipna=False)
+    last = dict.fromkeys(rows, "") | {rows[0]: "Average"} | average.to_dict()
+    return pd.concat([table.rename_axis(columns=None).reset_index(), pd.DataFrame([last])], ignore_index=True)

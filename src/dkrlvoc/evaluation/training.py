@@ -1,0 +1,94 @@
+"""Search and refit on a training side. Both protocols and the saved models are trained here, and only here."""
+
+import time
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+
+from dkrlvoc.arrays import Array
+from dkrlvoc.cohorts.tasks import Task
+from dkrlvoc.evaluation.setup import Setup
+from dkrlvoc.evaluation.splits import FOLDS, target_strata
+from dkrlvoc.selection.calibration import CalibrationWarning
+from dkrlvoc.selection.detector import ApproximationWarning, Params
+from dkrlvoc.selection.folds import coarsest_divisible, codes, deal, splits_of
+from dkrlvoc.selection.preparation import Prepared
+from dkrlvoc.selection.search import Problem, search
+
+# A search is thousands of cubic solves, so it runs on a sample of a large cohort; the refit takes every target.
+# The paper's limit lets all its benchmarks run whole.
+SEARCH_TARGETS = {"training": 2000, "calibrated": 600}
+OUTLIERS_PER_TARGET = 10
+
+
+@dataclass
+class TrainingSide:
+    X: Array
+    labels: Array
+    # Patients, slides and samples.
+    levels: list[Array]
+    # Validation folds, if they are fixed in advance.
+    folds: Array | None = None
+
+
+@dataclass
+class Trained:
+    model: Prepared
+    params: Params
+    scoring: str
+    cv_score: float
+    note: str
+    search_seconds: float
+    fit_seconds: float
+
+
+def refit(setup: Setup, params: Params, X: Array, groups: Array | None) -> Prepared:
+    with warnings.catch_warnings():
+        # Both reach the user through the result tables.
+        warnings.simplefilter("ignore", CalibrationWarning)
+        warnings.simplefilter("ignore", ApproximationWarning)
+        return setup.detector._with(params).fit(X, groups=groups)
+
+
+def _sample(mask: Array, limit: int, rng: np.random.Generator) -> Array:
+    kept = mask.copy()
+    kept[rng.permutation(np.flatnonzero(mask))[limit:]] = False
+    return kept
+
+
+def train(setup: Setup, side: TrainingSide, tasks: list[Task], rng: np.random.Generator) -> list[Trained]:
+    """A model for each task. The tasks have the same targets, so they share one search and equal refits."""
+    is_target = np.isin(side.labels, tasks[0].target)
+    units = coarsest_divisible(side.levels, is_target)
+    folds = side.folds
+    if folds is None:
+        folds = deal(units, target_strata(side.labels, is_target), min(FOLDS, len(np.unique(units[is_target]))), rng)
+
+    limit = SEARCH_TARGETS[setup.detector.threshold]
+    setup.detector._check_size(int(is_target.sum()))
+    searched = _sample(is_target, limit, rng)
+    outliers = [_sample(np.isin(side.labels, task.outlier), limit * OUTLIERS_PER_TARGET, rng) for task in tasks]
+    notes = [setup.detector._note_on_size(int(is_target.sum()))]
+    if is_target.sum() > limit:
+        notes.append(f"parameters were chosen on a random {limit:,} of the training targets")
+    grid = setup.grid
+    if not np.any(outliers):
+        # Nothing speaks for one δ over another, so it is the user's `reject`.
+        grid = {name: values for name, values in grid.items() if name != "reject"}
+
+    started = time.perf_counter()
+    problem = Problem(side.X, searched, outliers, splits_of(codes(folds)))
+    choices = search(setup.detector, grid, problem, setup.scoring)
+    search_seconds = (time.perf_counter() - started) / len(tasks)
+
+    fits: dict[str, tuple[Prepared, float]] = {}
+    trained = []
+    for choice in choices:
+        if (key := repr(choice.params)) not in fits:
+            started = time.perf_counter()
+            fits[key] = refit(setup, choice.params, side.X[is_target], units[is_target]), time.perf_counter() - started
+        model, fit_seconds = fits[key]
+        score, note = float(choice.mean_scores[choice.best]), "; ".join(filter(None, notes))
+        trained.append(Trained(model, choice.params, choice.scoring, score, note, search_seconds, fit_seconds))
+    return trained
