@@ -86,14 +86,19 @@ def find(path: Paths) -> Found:
         if not root.is_dir():
             raise InputError(f"{root} does not exist. Set `path` to a FreeSurfer subjects folder or to group tables.")
         runs, strays = _search(entry, visited=set(root.resolve().parents))
+        tables = [] if runs else [stray for stray in strays if _may_be_table(stray.path)]
+        if not runs and not tables and entry not in strays:
+            # Named by the user, so it is meant as a subject, however little it holds.
+            runs, strays = [entry], {}
         found.runs += runs
-        for stray, what in strays.items():
-            if not runs and stray.path.suffix.lower() in _TABLE_SUFFIXES and stray.path.is_file():
-                found.tables.append(stray)
-            else:
-                found.strays[stray] = what
+        found.tables += tables
+        found.strays |= {stray: what for stray, what in strays.items() if stray not in tables}
     found.runs = list({os.path.abspath(run.path): run for run in found.runs}.values())
     return found
+
+
+def _may_be_table(path: Path) -> bool:
+    return path.suffix.lower() in _TABLE_SUFFIXES and path.is_file()
 
 
 def _search(folder: Entry, visited: set[Path]) -> tuple[list[Entry], dict[Entry, str]]:
