@@ -1,5 +1,7 @@
 """Kernel ridge layers for large cohorts: the weights sit on a sample of landmark rows (Nyström's method)."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
@@ -24,18 +26,17 @@ def landmark_rows(n_rows: int, seed: int | None) -> Array:
 
 
 def normal_equations(
-    X: Array, Y: Array, landmarks: Array, width: float, boost: Array | None = None
+    X: Array, Y: Array, kernel: Callable[[Array], Array], boost: Array | None = None
 ) -> tuple[Array, Array]:
-    """Φᵀ diag(1 + boost) Φ and Φᵀ Y, where Φ is the kernel between X and the landmarks, built in chunks."""
-    gram, moments = np.zeros((len(landmarks), len(landmarks))), np.zeros((len(landmarks), Y.shape[1]))
+    """Φᵀ diag(1 + boost) Φ and Φᵀ Y, where Φ = kernel(X) has a column for each landmark and is built in chunks."""
+    gram, moments = np.zeros(()), np.zeros(())
     for start in range(0, len(X), CHUNK_ROWS):
         rows = slice(start, start + CHUNK_ROWS)
-        squared = squared_distances(X[rows], landmarks)
-        kernel = rbf(squared, width, out=squared)
-        moments += kernel.T @ Y[rows]
+        features = kernel(X[rows])
+        moments = moments + features.T @ Y[rows]
         if boost is not None:
-            kernel *= np.sqrt(1 + boost[rows, None])
-        gram += kernel.T @ kernel
+            features *= np.sqrt(1 + boost[rows, None])
+        gram = gram + features.T @ features
     return gram, moments
 
 
@@ -49,12 +50,17 @@ def weights(
     X: Array, Y: Array, landmarks: Array, width: float, C: float, graph_reg: float, members: Array | None
 ) -> Array:
     """The optimum of a layer's objective (37) among weights on the landmarks; without `members` there is no M."""
-    landmark_kernel = rbf(squared_distances(landmarks, landmarks), width)
+
+    def kernel(rows: Array) -> Array:
+        squared = squared_distances(rows, landmarks)
+        return rbf(squared, width, out=squared)
+
+    landmark_kernel = kernel(landmarks)
     if members is None:
-        gram, moments = normal_equations(X, Y, landmarks, width)
+        gram, moments = normal_equations(X, Y, kernel)
         return solve(gram, landmark_kernel, moments, 1 / C)
     # Φᵀ M Φ is a weighted Φᵀ Φ less the outer products of each cluster's sum, which ride along as targets.
     boost = members.sum(axis=1) @ members / (len(X) * C)
-    gram, moments = normal_equations(X, np.hstack([Y, members.T]), landmarks, width, boost)
+    gram, moments = normal_equations(X, np.hstack([Y, members.T]), kernel, boost)
     moments, sums = np.hsplit(moments, [Y.shape[1]])
     return solve(gram - sums @ sums.T / (len(X) * C), landmark_kernel, moments, graph_reg / C)

@@ -1,0 +1,98 @@
+"""The recommended detector: several one-class scores, averaged on the scale of their leave-one-out p-values."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+import numpy as np
+
+from dkrlvoc.arrays import Array
+from dkrlvoc.methods import members, nystrom
+from dkrlvoc.methods.deviation import Directed, Directions, direction_signs
+from dkrlvoc.selection.calibration import surprise
+from dkrlvoc.selection.detector import Params, State, in_chunks, require
+
+DEFAULT_MEMBERS = ("neighbours:manhattan", "variance:manhattan:1:10", "variance:soft:1:1", "reconstruction:soft:1:1")
+# Where the way of the disease is known it leads, and one member watches for anything else.
+DIRECTED_MEMBERS = ("deviation:0.05", "deviation:0.1", "deviation:0.15", "deviation:0.2", "neighbours:manhattan")
+CHOSEN_MEMBERS = 5
+
+
+def _surprises(references: Array, scores: Array) -> Array:
+    return np.array([surprise(reference, row) for reference, row in zip(references, scores, strict=True)])
+
+
+class Ensemble(Directed):
+    """Averages neighbour distances, kernel variances and reconstruction errors, or directed deviations.
+
+    It scales its input itself, needs no tuning, and is never trained on outliers. `OneClassSearch` uses labelled
+    outliers, where there are any, to choose its members.
+
+    Parameters
+    ----------
+    members : Names from `dkrlvoc.methods.members`. None takes the default ones.
+    directions : As in `Deviation`.
+    reject, threshold, random_state, max_exact_rows : As in `DKRLVOC`. The training threshold rests on
+        leave-one-out scores.
+    """
+
+    reject_grid: ClassVar[Sequence[float]] = (0.01, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
+
+    def __init__(
+        self,
+        members: Sequence[str] | None = None,
+        directions: Directions = None,
+        reject: float = 0.1,
+        threshold: str = "calibrated",
+        random_state: int | None = 0,
+        max_exact_rows: int = nystrom.MAX_EXACT_ROWS,
+    ) -> None:
+        self.members = members
+        self.directions = directions
+        self.reject = reject
+        self.threshold = threshold
+        self.random_state = random_state
+        self.max_exact_rows = max_exact_rows
+
+    def _members(self) -> Sequence[str]:
+        if self.members is not None:
+            return self.members
+        return DIRECTED_MEMBERS if self._has_directions() else DEFAULT_MEMBERS
+
+    def _check_params(self) -> None:
+        super()._check_params()
+        valid = len(self._members()) > 0 and all(members.NAME.fullmatch(str(name)) for name in self._members())
+        require("members", self.members, valid, f"a list of names such as {list(DEFAULT_MEMBERS)}")
+
+    def _note_on_size(self, n_rows: int) -> str:
+        return nystrom.note(n_rows, self.max_exact_rows)
+
+    def _learn(self, X: Array) -> State:
+        signs = direction_signs(self.directions, X.shape[1])
+        exact = len(X) <= max(1, self.max_exact_rows)
+        fitted, left_out = members.learn_members(self._members(), X, signs, exact, self.random_state)
+        return {"members": fitted, "left_out": left_out, "references": np.sort(left_out, axis=1)}
+
+    def _score(self, state: State, X: Array) -> Array:
+        return _surprises(state["references"], members.score_members(state["members"], X)).mean(axis=0)
+
+    def _training_scores(self, state: State, X: Array) -> Array:
+        return _surprises(state["references"], state["left_out"]).mean(axis=0)
+
+    def _grid_scores(self, candidates: Sequence[Params], X: Array, X_new: Array) -> tuple[Array, Array]:
+        if any(params.keys() - {"members"} for params in candidates):
+            return super()._grid_scores(candidates, X, X_new)
+        # Every member that some candidate has is fitted once.
+        casts = [self._with(params)._members() for params in candidates]
+        everyone = list(dict.fromkeys(name for cast in casts for name in cast))
+        state = self._with({"members": everyone})._learn(X)
+        new = in_chunks(lambda rows: members.score_members(state["members"], rows).T, X_new).T
+        both = _surprises(state["references"], np.hstack([state["left_out"], new]))
+        means = np.array([both[[everyone.index(name) for name in cast]].mean(axis=0) for cast in casts])
+        return means[:, : -len(X_new)], means[:, -len(X_new) :]
+
+    def _auditions(self) -> list[Params]:
+        names = members.library(self._has_directions()) if self.members is None else []
+        return [{"members": [name]} for name in names]
+
+    def _cast(self, ranked: Sequence[Params]) -> Params:
+        return {"members": [params["members"][0] for params in ranked[:CHOSEN_MEMBERS]]}

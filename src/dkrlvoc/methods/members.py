@@ -1,0 +1,176 @@
+"""The scores that an Ensemble can be made of. Each has a closed form for leaving one training row out.
+
+A member is named `score:space:width:C`, `neighbours:space` or `deviation:share[:reverse]`.
+"""
+
+import re
+from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from dkrlvoc.arrays import Array
+from dkrlvoc.methods import nystrom
+from dkrlvoc.methods.deviation import worst_deviations
+from dkrlvoc.methods.kernels import kernel_width, rbf, squared_distances
+from dkrlvoc.methods.layers import symmetric_inverse
+from dkrlvoc.selection.detector import State, in_chunks
+from dkrlvoc.selection.scaling import mean_and_spread
+
+# zscore: Euclidean on z-scores. soft: the same on their arcsinh, which tames heavy tails.
+# manhattan: city-block on z-scores, with a Laplacian kernel, so that no one feature dominates.
+SPACES = ("zscore", "soft", "manhattan")
+KERNEL_SCORES = ("variance", "reconstruction", "residual")
+NEIGHBOURS = 5
+# Under the approximation, this many rows stand for all in the neighbour distances and the reference scores.
+SAMPLE_ROWS = 4000
+
+_NUMBER, _SPACE = r"(?![0.]+(:|$))\d+(\.\d+)?", f"({'|'.join(SPACES)})"
+NAME = re.compile(
+    rf"({'|'.join(KERNEL_SCORES)}):{_SPACE}:{_NUMBER}:{_NUMBER}|neighbours:{_SPACE}|deviation:{_NUMBER}(:reverse)?"
+)
+
+
+def library(directed: bool) -> list[str]:
+    """The members that the search chooses among. Ties go to the first."""
+    sides = ("", ":reverse") if directed else ("",)
+    return [
+        *(
+            f"deviation:{share}{side}"
+            for side in sides
+            for share in (0.1, 0.05, 0.15, 0.2, 0.3)
+            if directed or share == 0.1
+        ),
+        *(f"neighbours:{space}" for space in SPACES),
+        *(":".join(parts) for parts in product(KERNEL_SCORES, SPACES, ("1", "0.5", "2"), ("1", "10", "100"))),
+    ]
+
+
+def _in_space(z: Array, space: str) -> Array:
+    return np.arcsinh(z) if space == "soft" else z
+
+
+def _separations(A: Array, B: Array, space: str) -> Array:
+    """What the kernel's exponent is proportional to."""
+    return cdist(A, B, "cityblock") if space == "manhattan" else squared_distances(A, B)
+
+
+def _neighbour_distance(separations: Array, space: str, count: int, skip: int = 0) -> Array:
+    nearest = np.sort(np.partition(separations, skip + count - 1, axis=1)[:, : skip + count], axis=1)[:, skip:]
+    return (nearest if space == "manhattan" else np.sqrt(nearest)).mean(axis=1)
+
+
+def _plan(members: Sequence[str]) -> dict[str, dict[str, set[str]]]:
+    """The scores wanted, by space and kernel, so that members share their distances and their inverses."""
+    plan: dict[str, dict[str, set[str]]] = {}
+    for score, space, *kernel in (member.split(":") for member in members):
+        if score != "deviation":
+            plan.setdefault(space, {}).setdefault(":".join(kernel), set()).add(score)
+    return plan
+
+
+def _width(separations: Array, space: str, factor: float) -> float:
+    return (
+        factor * (float(separations.mean()) or 1.0) if space == "manhattan" else factor**2 * kernel_width(separations)
+    )
+
+
+def _exact_machine(
+    rows: Array, separations: Array, width: float, C: float, wanted: set[str]
+) -> tuple[State, dict[str, Array]]:
+    inverse = symmetric_inverse(rbf(separations, width), C)
+    diagonal = inverse.diagonal()
+    machine: State = {"width": width, "residual": inverse.sum(axis=1)}
+    left_out = {"variance": 1 / diagonal - 1 / C, "residual": np.abs(machine["residual"]) / diagonal}
+    if "variance" in wanted:
+        machine["variance"] = inverse
+    if "reconstruction" in wanted:
+        machine["reconstruction"] = inverse @ rows
+        left_out["reconstruction"] = np.linalg.norm(machine["reconstruction"], axis=1) / diagonal
+    return machine, left_out
+
+
+def _approximate_machine(rows: Array, landmarks: Array, space: str, width: float, C: float) -> State:
+    def kernel(part: Array) -> Array:
+        return rbf(_separations(part, landmarks, space), width)
+
+    K = kernel(landmarks)
+    gram, moments = nystrom.normal_equations(rows, np.column_stack([np.ones(len(rows)), rows]), kernel)
+    weights = nystrom.solve(gram, K, moments, 1 / C)
+    # The share of the variance that the landmarks explain, less what remains uncertain about their weights.
+    explained = symmetric_inverse(K, 1e8) - nystrom.solve(gram, K, np.eye(len(K)), 1 / C) / C
+    return {"width": width, "residual": weights[:, 0], "reconstruction": weights[:, 1:], "variance": explained}
+
+
+def learn_members(members: Sequence[str], X: Array, signs: Array, exact: bool, seed: int | None) -> tuple[State, Array]:
+    """The fitted members, and a row for each with its scores of training rows that were left out."""
+    mean, spread = mean_and_spread(X)
+    z = (X - mean) / spread
+    # Landmarks come first in the sample, and the rows after it are the reference.
+    order = np.arange(len(X)) if exact else np.random.default_rng(seed).permutation(len(X))
+    n_sample = len(X) if exact else min(SAMPLE_ROWS, max(1, len(X) * 9 // 10))
+    n_centres = len(X) if exact else min(nystrom.LANDMARKS, n_sample)
+    state: State = {"members": list(members), "mean": mean, "spread": spread, "signs": signs, "machines": {}}
+    state |= {
+        "rows": z[order[:n_sample]],
+        "n_centres": n_centres,
+        "n_neighbours": max(1, min(NEIGHBOURS, n_sample - 1)),
+    }
+    left_out = _deviation_scores(state, z) if exact else {}
+    for space, kernels in _plan(members).items():
+        centres = _in_space(state["rows"][:n_centres], space)
+        separations = _separations(centres, centres, space)
+        np.fill_diagonal(separations, 0)
+        for kernel, wanted in kernels.items():
+            if not kernel:
+                left_out[f"neighbours:{space}"] = _neighbour_distance(
+                    separations, space, min(state["n_neighbours"], max(1, n_centres - 1)), min(1, n_centres - 1)
+                )
+                continue
+            factor, C = map(float, kernel.split(":"))
+            width = _width(separations, space, factor)
+            if exact:
+                machine, scores = _exact_machine(centres, separations, width, C, wanted)
+                left_out |= {f"{score}:{space}:{kernel}": values for score, values in scores.items()}
+            else:
+                machine = _approximate_machine(_in_space(z, space), centres, space, width, C)
+            state["machines"][f"{space}:{kernel}"] = machine
+    if exact:
+        return state, np.array([left_out[member] for member in members])
+    return state, in_chunks(lambda rows: score_members(state, rows).T, X[order[n_sample:][:SAMPLE_ROWS]]).T
+
+
+def _deviation_scores(state: State, z: Array) -> dict[str, Array]:
+    scores = {}
+    for member in state["members"]:
+        score, share, *reverse = member.split(":")
+        if score == "deviation":
+            scores[member] = worst_deviations(z, -state["signs"] if reverse else state["signs"], float(share))
+    return scores
+
+
+def score_members(state: State, X: Array) -> Array:
+    """A row for each member."""
+    z = (X - state["mean"]) / state["spread"]
+    scores = _deviation_scores(state, z)
+    for space, kernels in _plan(state["members"]).items():
+        rows = _in_space(z, space)
+        known = state["rows"] if "" in kernels else state["rows"][: state["n_centres"]]
+        separations = _separations(rows, _in_space(known, space), space)
+        for kernel, wanted in kernels.items():
+            if not kernel:
+                scores[f"neighbours:{space}"] = _neighbour_distance(separations, space, state["n_neighbours"])
+                continue
+            machine = state["machines"][f"{space}:{kernel}"]
+            k = rbf(separations[:, : state["n_centres"]], machine["width"])
+            for score in wanted:
+                scores[f"{score}:{space}:{kernel}"] = _kernel_score(score, k, machine[score], rows)
+    return np.array([scores[member] for member in state["members"]])
+
+
+def _kernel_score(score: str, k: Array, weights: Array, rows: Array) -> Array:
+    output = k @ weights
+    if score == "variance":
+        return 1 - np.einsum("ij,ij->i", output, k)
+    return np.abs(output - 1) if score == "residual" else np.linalg.norm(output - rows, axis=1)
