@@ -7,6 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from dkrlvoc.features.morphometry import FEATURE_SETS, PARTS, brain_features, needs_tiv
+from dkrlvoc.readers.freesurfer.identity import LONG
 from dkrlvoc.readers.freesurfer.regions import BLOCK_MEASURES, TIV
 from dkrlvoc.readers.freesurfer.scan import Scan
 
@@ -103,7 +104,8 @@ def report_versions(scans: list[Scan]) -> list[str]:
 
 
 def report_streams(scans: list[Scan]) -> list[str]:
-    return _mixture(scans, "streams", lambda scan: "longitudinal" if ".long." in scan.sample else "cross-sectional")
+    streams = {True: "the longitudinal stream", False: "the cross-sectional stream"}
+    return _mixture(scans, "FreeSurfer's streams", lambda scan: streams[LONG in scan.sample])
 
 
 def _mixture(scans: list[Scan], what: str, kind_of: Callable[[Scan], str]) -> list[str]:

@@ -14,6 +14,8 @@ DATE_COLUMNS = ("EXAMDATE", "Acq Date", "Study Date", "exam_date", "examination_
 _AMERICAN_COLUMNS = ("acq date", "study date")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.]?(\d\d?)[-/.]?(\d\d?)(?:[ T].*)?")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)(?: .*)?")
+_MONTH_NAMED = re.compile(r"(\d\d?)[- ]?([a-z]{3})[a-z]*[- ]?(\d{4}|\d\d)")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
 def read_dates(sheet: Sheet, column: str | None) -> list[date | None]:
@@ -46,12 +48,14 @@ def _parse(cell: str, day_first: bool, settled: bool) -> date | None:
             raise ValueError("could have the day or the month first")
         if day_first:
             month, day = day, month
-        if year < 100:
-            year += 2000 if year < 70 else 1900
     elif match := _YEAR_FIRST.fullmatch(cell):
         year, month, day = map(int, match.groups())
+    elif (match := _MONTH_NAMED.fullmatch(fold(cell))) and match[2] in _MONTHS:
+        year, month, day = int(match[3]), _MONTHS.index(match[2]) + 1, int(match[1])
     else:
-        raise ValueError("is not a date in numbers")
+        raise ValueError("is not a date")
+    if year < 100:
+        year += 2000 if year < 70 else 1900
     try:
         return date(year, month, day)
     except ValueError:

@@ -22,8 +22,11 @@ class Diagnoses:
         for row in rows:
             if row.id:
                 self._by_person[id_key(row.person)].append(row)
-                for key in row.keys | {id_key(row.id)}:
-                    self._by_name[key].append(row)
+                self._by_name[id_key(row.id)].append(row)
+        # A name made of an ID and a visit leads to all the rows of that ID, since the visit's may have no label.
+        for row in rows:
+            for key in row.keys if row.id else ():
+                self._by_name.setdefault(key, self._by_name[id_key(row.id)])
         self._given: set[LabelRow] = set()
         self._scanned: set[LabelRow] = set()
 

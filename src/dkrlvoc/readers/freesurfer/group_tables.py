@@ -20,7 +20,7 @@ from dkrlvoc.readers.labels import fold
 from dkrlvoc.readers.sheets import Sheet, read_sheet
 
 # The first column name that FreeSurfer's two programs write: Measure:volume, or lh.aparc.thickness.
-_CORNER = re.compile(r"(?:measure[:.]|(?P<side>[lr]h)\.(?P<atlas>.+)\.)(?P<measure>\w+)")
+_CORNER = re.compile(r"(?:measure[:.]|(?P<side>[lr]h)\.(?P<atlas>(?:aparc|ba|dkt).*)\.)(?P<measure>\w+)")
 # ENIGMA's sheets, and spreadsheets, round an intracranial volume to three digits.
 _TOLERANCE = 0.006
 
@@ -81,9 +81,11 @@ def _starts_like_a_table(path: Path) -> bool:
 
 
 def _corner(sheet: Sheet) -> dict[str, str]:
-    """The side, atlas and measure that the first column's name gives; each is empty if it does not."""
-    match = _CORNER.fullmatch(fold(sheet.columns[0]))
-    return match.groupdict("") if match else dict.fromkeys(_CORNER.groupindex, "")
+    """FreeSurfer's column of subjects, and the side, atlas and measure in its name; each empty if there is none."""
+    for column in sheet.columns:
+        if match := _CORNER.fullmatch(fold(column)):
+            return {"column": column, **match.groupdict("")}
+    return dict.fromkeys(["column", *_CORNER.groupindex], "")
 
 
 def _measure_columns(sheet: Sheet) -> dict[str, str]:
@@ -99,7 +101,7 @@ def _measure_columns(sheet: Sheet) -> dict[str, str]:
 def _why_not(sheet: Sheet, named: bool) -> str:
     corner = _corner(sheet)
     if corner["measure"] not in ("", "thickness" if corner["side"] else "volume"):
-        return f"holds '{sheet.columns[0]}', not the volumes of aseg or wmparc or the thicknesses of aparc"
+        return f"holds '{corner['column']}', not the volumes of aseg or wmparc or the thicknesses of aparc"
     measures = set(_measure_columns(sheet).values())
     if measures - {TIV} or (measures and named):
         return ""
@@ -109,11 +111,9 @@ def _why_not(sheet: Sheet, named: bool) -> str:
 
 
 def id_column_of(sheet: Sheet, spec: Mapping[str, Any]) -> str:
-    first = sheet.columns[0]
-    if _corner(sheet)["measure"]:
-        return first
-    column = sheet.find(*filter(None, [spec.get("id")]), *columns.ID_COLUMNS) or first
-    if measure_named(column):
+    named = [*filter(None, [spec.get("id")]), *columns.ID_COLUMNS]
+    column = _corner(sheet)["column"] or sheet.find(*named) or sheet.columns[0]
+    if measure_named(column) or not any(columns.cells(sheet, column)):
         raise InputError(f"{sheet.path} has no column of subjects. Add one, named 'subject' or by the key `id`.")
     return column
 

@@ -1,0 +1,77 @@
+"""Synthetic FreeSurfer runs and group tables under whatever names a test needs."""
+
+import shutil
+
+import pandas as pd
+
+from dkrlvoc.demo.brains import write_brains
+from dkrlvoc.readers.freesurfer.stats import parse_stats
+
+
+def write_runs(folder, names):
+    """A different brain under each name, in folder/subjects."""
+    write_brains(folder / "made", n_per_label=max(0, (len(names) - 3) // 2))
+    for name, run in zip(names, sorted((folder / "made" / "subjects").iterdir()), strict=False):
+        shutil.copytree(run, folder / "subjects" / name)
+    return folder / "subjects"
+
+
+def spec_of(folder, names, sheet=None, **keys):
+    spec = {"path": str(write_runs(folder, names)), **keys}
+    if sheet is not None:
+        (folder / "labels.csv").write_text(sheet, encoding="utf-8")
+        spec["labels"] = str(folder / "labels.csv")
+    return spec
+
+
+def edit(path, old, new):
+    text = path.read_text()
+    assert old in text
+    path.write_text(text.replace(old, new))
+
+
+def drop_rows(path, *words):
+    lines = path.read_text().splitlines(keepends=True)
+    path.write_text("".join(line for line in lines if not any(word in line for word in words)))
+
+
+def as_fastsurfer(run):
+    for name in ("lh.aparc", "rh.aparc", "wmparc"):
+        path = run / "stats" / f"{name}.stats"
+        drop_rows(path, "bankssts", "frontalpole", "temporalpole")
+        path.rename(path.with_name(f"{name}.DKTatlas.mapped.stats"))
+
+
+def group_tables(subjects):
+    """The four tables that FreeSurfer's programs would write for a subjects folder."""
+    tables = {}
+    for name in ("aseg", "wmparc", "lh.aparc", "rh.aparc"):
+        rows = {}
+        for run in sorted(subjects.iterdir()):
+            text = (run / "stats" / f"{name}.stats").read_text()
+            if "." in name:
+                thickness = parse_stats(text, "ThickAvg").rows
+                rows[run.name] = {f"{name[:2]}_{parcel}_thickness": mm for parcel, mm in thickness.items()}
+            else:
+                stats = parse_stats(text, "Volume_mm3")
+                rows[run.name] = stats.rows | {key: mm3 for key, mm3 in stats.totals.items() if key.endswith("Vol")}
+        tables[name] = pd.DataFrame(rows).T.rename_axis(f"{name}.thickness" if "." in name else "Measure:volume")
+    return tables
+
+
+def write_tables(folder, tables, sep="\t"):
+    folder.mkdir(exist_ok=True)
+    for name, table in tables.items():
+        table.to_csv(folder / f"{name}.txt", sep=sep)
+    return str(folder)
+
+
+def qc_of(cohort):
+    assert cohort.qc["sample"].is_unique
+    kept = cohort.qc[cohort.qc["status"].isin(["ok", "warning"])]
+    assert kept["sample"].tolist() == cohort.samples["sample"].tolist()
+    return {row.sample: f"{row.status}: {row.reason}" for row in cohort.qc.itertuples()}
+
+
+def by_sample(cohort, column):
+    return dict(zip(cohort.samples["sample"], cohort.samples[column], strict=True))
