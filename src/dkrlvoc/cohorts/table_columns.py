@@ -84,7 +84,7 @@ def _measurements(sheet: Sheet, columns: list[str], vouched: set[str | None]) ->
         known = numbers[~np.isnan(numbers)]
         if not len(known):
             left_out[column] = "empty"
-        elif column.startswith("Unnamed: ") and _counts_rows(known):
+        elif column.startswith("Unnamed: ") and (_counts_rows(known) or (known == np.arange(len(known))).all()):
             left_out[column] = "row numbers"
         elif column not in vouched and (doubt := _doubt(sheet, column, known)):
             refused[column] = doubt

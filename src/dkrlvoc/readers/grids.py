@@ -23,7 +23,7 @@ MAX_COLUMNS = 100_000
 # Separators that are least often part of a cell come first, and win a tie.
 _SEPARATORS = "\t;|,"
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
-_FILLED_CELL = re.compile(rb'c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
+_FILLED_CELL = re.compile(rb' r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 
 Row = tuple[int, Sequence[Any]]
 
@@ -82,9 +82,15 @@ def _text_grid(path: Path, options: Mapping[str, Any]) -> Grid:
 def _encoding(path: Path) -> str:
     from charset_normalizer import from_path
 
-    # A table has too few words to tell one 8-bit code page from another, so only the Western one is on offer.
+    # A table has too few words for the library's scores of plausibility, which can prefer garbled UTF-8. Given one
+    # character to score, it takes UTF-8 wherever the whole file is valid as such.
     match = from_path(
-        path, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"], threshold=10, preemptive_behaviour=False
+        path,
+        cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"],
+        steps=1,
+        chunk_size=1,
+        threshold=10,
+        preemptive_behaviour=False,
     ).best()
     if match is None:
         raise InputError(f"{path} is neither a workbook nor UTF-8 or Western text. If it is text, set `encoding`.")
@@ -195,10 +201,12 @@ def _check_archive(path: Path) -> None:
         for name in archive.namelist():
             if not name.startswith("xl/worksheets/"):
                 continue
-            rows = columns = 0
+            rows = columns = count = 0
             with archive.open(name) as part:
                 tail = b""
                 while block := part.read(1 << 22):
+                    count += block.count(b"</c>")
+                    _check_limit(path, count, MAX_CELLS, "cells")
                     if cells := _FILLED_CELL.findall(tail + block):
                         letters, numbers = zip(*cells, strict=True)
                         rows = max(rows, *map(int, set(numbers)))

@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from itertools import chain, dropwhile, islice
 from pathlib import Path
@@ -12,10 +13,10 @@ from dkrlvoc.errors import InputError
 from dkrlvoc.readers.grids import Row
 from dkrlvoc.readers.numerals import is_numeral
 
-_SUMMARY = re.compile(
-    r"((grand |sub)?totals?|sum|summe|gesamt|mean|average|median|sd|std|stdev|min|max|count)( ?\(.*\))? ?:?",
-    re.IGNORECASE,
-)
+_TOTALS = {"total", "totals", "grand total", "sum", "summe", "gesamt", "mean", "average", "median"}
+# These may be a name or a diagnosis, so they mark a summary only beside one of the above.
+_STATISTICS = {"sd", "std", "stdev", "min", "max", "count", "n"}
+_LONGEST_FOOTER = 12
 
 
 def cell_text(cell: Any) -> str:
@@ -70,15 +71,39 @@ def _header_position(path: Path, top: list[Row]) -> int:
     return at
 
 
-def summary_word(cells: Sequence[Any]) -> tuple[int, str] | None:
-    """The position and text of a row's first cell, if that is a word like Total and only numbers follow."""
-    first, *rest = _filled(cells)
-    if _SUMMARY.fullmatch(first) and all(is_numeral(text) or text[0] in "#-" for text in rest):
-        return [cell_text(cell) for cell in cells].index(first), first
-    return None
+def sample_rows(header: list[str], rows: Iterator[Row], skipped: dict[int, str]) -> Iterator[Row]:
+    """The rows that are samples. The others' lines are added to `skipped`, with the reason."""
+    last: deque[Row] = deque()
+    first_cells: Counter[Any] = Counter()
+    for line, cells in rows:
+        if cell_text(cells[-1]) == header[-1] and list(map(cell_text, cells)) == header:
+            skipped[line] = "repeats the column names"
+            continue
+        first_cells[cell_text(cells[0])] += 1
+        last.append((line, cells))
+        if len(last) > _LONGEST_FOOTER:
+            yield last.popleft()
+    if len(header) > 1:
+        skipped |= _footer(last, first_cells)
+    yield from (row for row in last if row[0] not in skipped)
 
 
-def is_footnote(cells: Sequence[Any]) -> bool:
-    """Whether a row is one sentence or comment, alone in its line."""
-    first, *rest = _filled(cells)
-    return not rest and (first[0] in "#*(" or len(first.split()) > 2)
+def _footer(last: Sequence[Row], first_cells: Counter[Any]) -> dict[int, str]:
+    """The totals and notes among the last rows."""
+    notes: dict[int, str] = {}
+    summaries: dict[int, str] = {}
+    for line, cells in reversed(last):
+        first, *rest = _filled(cells)
+        word = re.sub(r" ?(\(.*\))? ?:?$", "", first[:100]).casefold()
+        only_numbers = all(is_numeral(text) or text[0] in "#-" for text in rest)
+        # "Average" is a label, and no summary, if other rows have it too.
+        elsewhere = first_cells[first] > 1 or sum(first in _filled(row) for _, row in last) > 1
+        if word in _TOTALS | _STATISTICS and only_numbers and not elsewhere:
+            summaries[line] = word
+        elif not rest and (first[0] in "#*(" or len(first.split()) > 2):
+            notes[line] = "a note below the table"
+        else:
+            break
+    if _TOTALS.isdisjoint(summaries.values()):
+        return notes
+    return notes | {line: f"a summary row ({word})" for line, word in summaries.items()}

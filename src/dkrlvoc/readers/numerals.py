@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from itertools import filterfalse
 
 import numpy as np
 
@@ -18,6 +19,8 @@ def _numeral(decimal: str, thousands: str) -> re.Pattern[str]:
 
 
 _NUMERALS = {".": _numeral(".", ","), ",": _numeral(",", ".")}
+_EITHER_WAY = re.compile(r"\s*[+\-−]?[1-9]\d{0,2}[.,]\d{3}\s*")
+_HAS_MARK = re.compile(r"\d[.,]|[.,]\d")
 _TO_PYTHON = {
     ".": str.maketrans("−", "-", ", '’\u00a0\u202f\u2009"),
     ",": str.maketrans("−,", "-.", ". '’\u00a0\u202f\u2009"),
@@ -30,11 +33,16 @@ def is_numeral(cell: str) -> bool:
 
 def proven_mark(cells: Iterable[str]) -> str | None:
     """The decimal mark of the first cell that can be read in only one way, as 0,5 can and 1,234 cannot."""
-    for cell in cells:
+    for cell in filterfalse(_EITHER_WAY.fullmatch, filter(_HAS_MARK.search, cells)):
         marks = [mark for mark, pattern in _NUMERALS.items() if pattern.fullmatch(cell.strip())]
         if len(marks) == 1:
             return marks[0]
     return None
+
+
+def first_doubtful(cells: Iterable[str]) -> str | None:
+    """The first cell that is a number with either decimal mark, but not the same number."""
+    return next(map(str.strip, filter(_EITHER_WAY.fullmatch, cells)), None)
 
 
 def parse(cells: Sequence[str], decimal: str) -> np.ndarray:

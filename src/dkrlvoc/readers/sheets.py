@@ -1,6 +1,5 @@
 """A CSV, TSV or Excel table as a spreadsheet saved it. Columns become text or numbers only when asked for."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
@@ -14,11 +13,11 @@ from dkrlvoc.errors import InputError, suggest
 from dkrlvoc.readers import numerals
 from dkrlvoc.readers.grids import Row, check_shape, read_grid
 from dkrlvoc.readers.labels import clean_labels, fold
-from dkrlvoc.readers.layout import cell_text, is_footnote, split_at_header, summary_word
+from dkrlvoc.readers.layout import cell_text, sample_rows, split_at_header
 
 # A stretch of one column. Text is kept joined by NUL, in a quarter of the memory of separate strings.
 _Block = str | tuple[Any, ...]
-_DIGITS_AND_MARK = re.compile(r"\d[.,]|[.,]\d")
+_OTHER = {".": ",", ",": "."}
 
 
 class NotNumeric(InputError):
@@ -61,7 +60,7 @@ class Sheet:
     def find(self, *names: str) -> str | None:
         """The first of `names` that is a column, ignoring case and stray spaces, as the file spells it."""
         for name in map(str, names):
-            matches = [name] if name in self._blocks else self._spellings.get(fold(name), [])
+            matches = [name] if name in self._blocks else self._spellings.get(_loose(name), [])
             if len(matches) > 1:
                 raise InputError(f"{self.path}: '{name}' could be the column {' or '.join(matches)}. Rename one.")
             if matches:
@@ -86,11 +85,12 @@ class Sheet:
         """Floats, with NaN where a cell is missing and infinity where it is no finite number."""
         cells = self._cells(column)
         if self._separator:
-            return self._parse(column, cells)
+            return numerals.parse(cells, self._decimal_mark(column, cells))
         # A workbook's true numbers have no decimal mark to settle; those stored as text do.
         values = np.array([cell if type(cell) in (float, int) else np.nan for cell in cells], dtype=float)
         if len(typed := np.flatnonzero(np.isnan(values))):
-            values[typed] = self._parse(column, [cell_text(cells[row]) for row in typed])
+            texts = [cell_text(cells[row]) for row in typed]
+            values[typed] = numerals.parse(texts, self._decimal_mark(column, texts))
         return values
 
     def numbers(self, column: str) -> pd.Series:
@@ -129,7 +129,7 @@ class Sheet:
     def _spellings(self) -> dict[str, list[str]]:
         spellings: dict[str, list[str]] = {}
         for column in self.columns:
-            spellings.setdefault(fold(column), []).append(column)
+            spellings.setdefault(_loose(column), []).append(column)
         return spellings
 
     @cached_property
@@ -139,65 +139,48 @@ class Sheet:
             for blocks in self._blocks.values()
         } - {None}
 
-    def _parse(self, column: str, cells: list[str]) -> np.ndarray:
-        marked = filter(_DIGITS_AND_MARK.search, cells)
-        return numerals.parse(cells, self._decimal or numerals.proven_mark(marked) or self._likely_mark(column, cells))
-
-    def _likely_mark(self, column: str, cells: list[str]) -> str:
-        """The decimal mark for a column in which 1.234 or 1,234 could be read either way."""
-        doubtful = next(filter(numerals.is_numeral, map(str.strip, filter(_DIGITS_AND_MARK.search, cells))), None)
-        if doubtful is None:
+    def _decimal_mark(self, column: str, cells: list[str]) -> str:
+        together = "".join(cells)
+        if self._decimal or not ("." in together or "," in together):
+            return self._decimal or "."
+        if mark := numerals.proven_mark(cells):
+            # Beside 2.5, a cell 1,234 may be a slip of the keyboard; beside 2,000.5 it is a thousand.
+            grouped = [cell for cell in cells if _OTHER[mark] in cell] if _OTHER[mark] in together else []
+            doubtful = numerals.first_doubtful(grouped)
+            if doubtful and numerals.proven_mark(grouped) != mark:
+                raise self._ambiguous(column, doubtful)
+            return mark
+        if not (doubtful := numerals.first_doubtful(cells)):
             return "."
-        mark, other = (".", ",") if "." in doubtful else (",", ".")
+        mark = "." if "." in doubtful else ","
         # Spreadsheets write semicolons where the comma is the decimal mark.
         usual = "," if self._separator == ";" else "."
         proven = self._proven_marks
-        if proven == {mark} or (mark == usual and mark in proven) or (mark == usual == "." and not proven):
-            return mark
-        if proven == {other} and other == usual and self._separator:
-            return other
+        if _OTHER[mark] not in together:
+            if proven == {mark} or (mark == usual and mark in proven) or (mark == usual == "." and not proven):
+                return mark
+            if proven == {usual} and self._separator:
+                return usual
+        raise self._ambiguous(column, doubtful)
+
+    def _ambiguous(self, column: str, doubtful: str) -> InputError:
+        mark = "." if "." in doubtful else ","
         line = self.lines[self.text(column).tolist().index(doubtful)]
-        raise InputError(
+        return InputError(
             f"{self.path}, line {line}: '{doubtful}' in column '{column}' could have a decimal mark or a "
-            f"thousands separator. Set `decimal` to '{mark}' for the first, or to '{other}' for the second."
+            f"thousands separator. Set `decimal` to '{mark}' for the first, or to '{_OTHER[mark]}' for the second."
         )
 
     def _transpose(self, header: list[str], rows: Iterator[Row]) -> list[list[_Block]]:
         columns: list[list[_Block]] = [[] for _ in header]
         check_shape(self.path, 1, len(header))
-        rows = self._sample_rows(header, rows)
+        rows = (self._fitted(line, cells, len(header)) for line, cells in sample_rows(header, rows, self.skipped))
         while chunk := list(islice(rows, max(50, 100_000 // len(header)))):
             self.lines += [line for line, _ in chunk]
             check_shape(self.path, len(self.lines), len(header))
             for blocks, cells in zip(columns, zip(*(cells for _, cells in chunk), strict=True), strict=True):
                 blocks.append("\0".join(cells) if self._separator else cells)
         return columns
-
-    def _sample_rows(self, header: list[str], rows: Iterator[Row]) -> Iterator[Row]:
-        """The rows that are samples, each as wide as the header."""
-        ending = 8
-        waiting: list[Row] = []
-        first_cells: set[Any] = set()
-        for line, cells in rows:
-            if cell_text(cells[-1]) == header[-1] and list(map(cell_text, cells)) == header:
-                self.skipped[line] = "repeats the column names"
-                continue
-            waiting.append((line, cells))
-            if len(waiting) > ending:
-                first_cells.update(waiting[0][1][:2])
-                yield self._fitted(*waiting.pop(0), len(header))
-        while waiting and len(header) > 1:
-            line, cells = waiting[-1]
-            word = summary_word(cells)
-            # "Average" is a label, and no summary, if other rows have it too.
-            if word and word[1] not in first_cells.union(*(row[:2] for _, row in waiting[:-1])):
-                self.skipped[line] = f"a summary row ({word[1]})"
-            elif is_footnote(cells):
-                self.skipped[line] = "a note below the table"
-            else:
-                break
-            waiting.pop()
-        yield from (self._fitted(line, cells, len(header)) for line, cells in waiting)
 
     def _fitted(self, line: int, cells: Sequence[Any], width: int) -> Row:
         if len(cells) < width:
@@ -209,6 +192,10 @@ class Sheet:
                 "column and quote cells that hold the separator, or set `separator` or `header_row`."
             )
         return line, cells[:width]
+
+
+def _loose(name: str) -> str:
+    return fold(name).replace("_", " ")
 
 
 def _unpack(blocks: list[_Block]) -> list[Any]:
