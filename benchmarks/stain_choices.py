@@ -76,6 +76,8 @@ CANDIDATES = {
     # The shape of a band's distribution does not depend on contrast.
     "scale-free": Variant(scale_free=True),
     "all but scale-free": Variant(clipped=False, stains=2, background=True, strength=True, merged=True),
+    # Not on the first list, and so no candidate: what dropping the clip would do to the definition that was kept.
+    "(merged, unclipped)": Variant(merged=True, clipped=False),
     "package: wavelet": wavelet_features,
     "package: stain": stain_features,
 }

@@ -16,7 +16,7 @@ from dkrlvoc.arrays import Array
 WAVELET = pywt.Wavelet("db4")
 LEVELS = (1, 2, 3)
 
-_BLOCK = 8  # coefficients from one product
+_BLOCK = 4  # coefficients from one product
 _OVERLAP = WAVELET.dec_len - 2  # pixels that neighbouring blocks share
 _SPAN = 2 * _BLOCK + _OVERLAP
 
@@ -77,7 +77,8 @@ def quantile_names(prefix: str, shares: Array) -> list[str]:
 
 def quantiles(values: Array, shares: Array) -> Array:
     """As `np.quantile`, from one sort, which is quicker than its partitions."""
-    ordered = np.sort(values.ravel(order="K"))
+    ordered = values.flatten(order="K")
+    ordered.sort()
     positions = shares * (ordered.size - 1)
     below, above = ordered[np.floor(positions).astype(int)], ordered[np.ceil(positions).astype(int)]
     return below + (above - below) * (positions % 1)

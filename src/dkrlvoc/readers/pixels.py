@@ -36,26 +36,24 @@ class _Unsupported(Exception):
 
 def read_rgb(path: Path) -> Array:
     """The picture as uint8, of shape (height, width, 3)."""
-    with open_image(path) as image, _explained(path):
+    with _open_checked(path) as image:
         return _decode(image, path)
 
 
 def count_pixels(path: Path) -> int:
     """The image's size, from its header alone."""
-    with open_image(path) as image:
+    with _open_checked(path) as image:
         return image.width * image.height
 
 
 @contextmanager
-def open_image(path: Path) -> Iterator[Image.Image]:
-    """The image, with its header checked and no pixel decoded."""
+def _open_checked(path: Path) -> Iterator[Image.Image]:
+    """The image, with its header checked and no pixel decoded. Any failure becomes an UnreadableImage."""
     if not path.is_file():
         raise UnreadableImage(path, "a broken link" if path.is_symlink() else "not a file")
-    with _explained(path):
-        image = Image.open(path, formats=_FORMATS)
-    with image:
-        with _explained(path):
-            _check_header(image)
+    # Given a path instead of a file, Pillow maps some TIFFs into memory, and scrambles those that are rotated.
+    with _explained(path), path.open("rb") as file, Image.open(file, formats=_FORMATS) as image:
+        _check_header(image)
         yield image
 
 
@@ -118,7 +116,7 @@ def _decode(image: Image.Image, path: Path) -> Array:
 
 def _may_be_rotated(png: Image.Image, data: bytes) -> bool:
     # A PNG's own getexif() decodes every pixel, to reach metadata at the end of the file.
-    return b"eXIf" in data or Image.Image.getexif(png).get(_TAG.Orientation, 1) != 1
+    return b"eXIf" in data[data.rfind(b"IDAT") :] or Image.Image.getexif(png).get(_TAG.Orientation, 1) != 1
 
 
 def _deep_tiff_samples(tiff: Image.Image, path: Path) -> Array:

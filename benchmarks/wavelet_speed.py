@@ -1,0 +1,73 @@
+"""Time for one image on one core, from file to features, against a plain scikit-image and PyWavelets script.
+
+    DKRLVOC_DATA=folder python benchmarks/wavelet_speed.py      # the images are under folder/breakhis
+
+Without DKRLVOC_DATA it uses synthetic pictures of the same size.
+"""
+
+import os
+import sys
+import time
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pywt
+from skimage import color, io
+from threadpoolctl import threadpool_limits
+
+from dkrlvoc.demo.slides import write_slides
+from dkrlvoc.features.extraction import extract
+from dkrlvoc.features.registry import IMAGE_FEATURES
+
+IMAGES, ROUNDS, GOAL = 60, 3, 2.5
+
+
+def plain_script(paths):
+    rows = []
+    for path in paths:
+        approximation, bands = color.rgb2gray(io.imread(path)), []
+        for _ in range(3):
+            approximation, details = pywt.dwt2(approximation, "db4", mode="symmetric")
+            bands += [approximation, *details]
+        rows.append(np.concatenate([np.quantile(band, (np.arange(64) + 0.5) / 64) for band in bands]))
+    return np.array(rows)
+
+
+def package(name, paths):
+    return extract(paths, [name])["features"][name]
+
+
+def find_images(scratch):
+    if folder := os.environ.get("DKRLVOC_DATA"):
+        return sorted(Path(folder, "breakhis").rglob("*.png"))[:IMAGES]
+    write_slides(scratch)
+    tiles = np.array([io.imread(path) for path in sorted(scratch.rglob("*.png"))])
+    paths = [scratch / f"{number}.png" for number in range(IMAGES)]
+    rng = np.random.default_rng(0)
+    for path in paths:
+        io.imsave(path, np.vstack([np.hstack(rng.choice(tiles, 8)) for _ in range(8)])[:460, :700])
+    return paths
+
+
+def main():
+    contenders = {"plain script": plain_script} | {name: partial(package, name) for name in IMAGE_FEATURES}
+    times, results = {name: [] for name in contenders}, {}
+    with TemporaryDirectory() as scratch, threadpool_limits(limits=1):
+        paths = find_images(Path(scratch))
+        for _ in range(ROUNDS):
+            for name, compute in contenders.items():
+                start = time.process_time()
+                results[name] = compute(paths)
+                times[name].append(1000 * (time.process_time() - start) / len(paths))
+    for name, rounds in times.items():
+        print(f"{name:18} {min(rounds):5.1f} ms of CPU time an image")
+    difference = np.abs(results["wavelet"] - results["plain script"]).max()
+    ratio = min(times["plain script"]) / min(times["wavelet"])
+    print(f"wavelet is {ratio:.1f} times as fast (goal {GOAL}); the largest difference is {difference:.1e}")
+    return 0 if ratio >= GOAL and difference < 1e-5 else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
