@@ -1,5 +1,7 @@
 """An auto-encoder with one hidden layer."""
 
+from typing import ClassVar
+
 import numpy as np
 from scipy.optimize import minimize
 from sklearn.utils import check_random_state
@@ -8,7 +10,7 @@ from dkrlvoc.arrays import Array
 from dkrlvoc.methods.extent import measure_extent, normalised
 from dkrlvoc.methods.parameter_checks import require_counts, require_positive
 from dkrlvoc.methods.pca import principal_axes
-from dkrlvoc.selection.detector import Detector, State
+from dkrlvoc.selection.detector import Detector, Grid, State
 
 # The first weights keep the units nearly linear, so that training starts from the principal components.
 START_GAIN = 0.5
@@ -44,6 +46,9 @@ class AutoEncoder(Detector):
     It is trained by at most `max_steps` steps of L-BFGS, with the weight penalty `decay`.
     """
 
+    # On few features the network can learn its training rows by heart, so the search decides when to stop.
+    default_grid: ClassVar[Grid] = {"max_steps": (5, 25, 100)}
+
     def __init__(
         self,
         n_hidden: int = 5,
@@ -66,7 +71,7 @@ class AutoEncoder(Detector):
         require_positive(decay=self.decay)
 
     def _complexity(self) -> float:
-        return self.n_hidden
+        return self.n_hidden * self.max_steps
 
     def _start(self, rows: Array) -> Array:
         n_features = rows.shape[1]

@@ -1,6 +1,7 @@
 """Methods whose output is a weighted sum of similarities to training rows: OCSVM, LPDD and MPM."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
@@ -37,11 +38,16 @@ class Expansion(Detector):
     def _complexity(self) -> float:
         return 1 / self.width
 
+    @staticmethod
+    def _scales(models: Sequence["Expansion"], family_width: Callable[[str], float]) -> Array:
+        """Each model's w in exp(-d² / w), given the kernel family's under either convention."""
+        bases = {name: family_width(name) for name in {model.conventions for model in models}}
+        return np.array([bases[model.conventions] * model.width**2 for model in models])
+
     def _learn_all(self, models: Sequence["Expansion"], X: Array) -> list[State]:
         """One distance matrix serves every model, and one similarity matrix those with the same width."""
         squared = squared_distances(X, X)
-        bases = {name: kernel_width(squared, name) for name in {model.conventions for model in models}}
-        scales = np.array([bases[model.conventions] * model.width**2 for model in models])
+        scales = self._scales(models, partial(kernel_width, squared))
         states = {}
         for scale in np.unique(scales).tolist():
             similarity = self._log_similarity(squared, scale)

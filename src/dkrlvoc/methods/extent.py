@@ -9,10 +9,14 @@ from dkrlvoc.selection.detector import State
 GUARD_RADII = 3
 
 
+def mean_row(X: Array) -> Array:
+    # Averaging differences keeps a constant column exactly at its value.
+    return X[0] + (X - X[0]).mean(axis=0)
+
+
 def measure_extent(X: Array) -> State:
     """The mean row, and the root mean square (`spread`) and largest (`radius`) distance from it."""
-    # Averaging differences keeps a constant column exactly at its value.
-    centre = X[0] + (X - X[0]).mean(axis=0)
+    centre = mean_row(X)
     distances = np.linalg.norm(X - centre, axis=1)
     spread = np.sqrt(np.mean(distances**2)) or np.linalg.norm(centre) or 1.0
     return {"centre": centre, "spread": float(spread), "radius": float(distances.max())}

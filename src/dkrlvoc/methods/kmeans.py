@@ -1,11 +1,11 @@
 """k-means data description."""
 
 import numpy as np
-from sklearn import config_context
-from sklearn.cluster import KMeans
 
 from dkrlvoc.arrays import Array
 from dkrlvoc.methods.centres import NearestCentre
+from dkrlvoc.methods.clusters import cluster
+from dkrlvoc.methods.extent import mean_row
 from dkrlvoc.selection.detector import State
 
 
@@ -21,10 +21,5 @@ class KMeansDetector(NearestCentre):
         self.random_state = random_state
 
     def _learn(self, X: Array) -> State:
-        # Adding 0 turns -0.0 into 0.0, whose bytes differ.
-        distinct = {row.tobytes(): row for row in X + 0.0}
-        if len(distinct) <= self.n_clusters:
-            return {"centres": np.array(list(distinct.values()))}
-        with config_context(assume_finite=True, skip_parameter_validation=True):
-            clusters = KMeans(self.n_clusters, n_init=1, random_state=self.random_state).fit(X)
-        return {"centres": clusters.cluster_centers_}
+        clusters = (X[members > 0] for members in cluster(X, self.n_clusters, self.random_state))
+        return {"centres": np.array([mean_row(rows) for rows in clusters])}

@@ -1,5 +1,6 @@
 """Désir's one-class random forest."""
 
+from math import isqrt
 from typing import Any
 
 import numpy as np
@@ -17,8 +18,6 @@ BINS = 50
 DOMAIN = 1.2
 OUTLIERS_PER_TARGET = 10
 FEATURES_PER_TREE = 10
-# With leaves of one row, every training row would be accepted, however isolated.
-LEAF_ROWS = 5
 
 EDGES = np.linspace(-DOMAIN / 2, DOMAIN / 2, BINS + 1)
 
@@ -97,6 +96,8 @@ class OCRF(Detector):
         # A constant column alone would tell targets from outliers, and the tree would look no further.
         usable = np.flatnonzero(ranges) if ranges.any() else np.arange(len(ranges))
         is_outlier = np.repeat([0.0, 1.0], [n, OUTLIERS_PER_TARGET * n])
+        # Smaller leaves would learn the training rows by heart, and accept each however isolated it is.
+        leaf_rows = isqrt(n)
         random = check_random_state(self.random_state)
         trees, columns, out_of_bag = [], [], np.ones((n, self.n_trees), dtype=bool)
         with config_context(skip_parameter_validation=True):
@@ -107,7 +108,7 @@ class OCRF(Detector):
                 for i, column in enumerate(seen):
                     rows[n:, i] = np.interp(random.random_sample(len(rows) - n), histograms[column], EDGES)
                 # On labels of 0 and 1, squared error splits as Gini impurity does, without the checks of classes.
-                tree = DecisionTreeRegressor(max_features="sqrt", min_samples_leaf=LEAF_ROWS, random_state=random)
+                tree = DecisionTreeRegressor(max_features="sqrt", min_samples_leaf=leaf_rows, random_state=random)
                 trees.append(tree.fit(rows, is_outlier, check_input=False).tree_)
                 columns.append(seen)
                 out_of_bag[bag, number] = False
