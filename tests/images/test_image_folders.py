@@ -1,3 +1,5 @@
+import os
+import sys
 import unicodedata
 
 import pandas as pd
@@ -33,6 +35,13 @@ def test_subfolders_are_labels(folder):
 
 def test_a_flat_folder_is_all_targets(folder):
     assert images.survey(dataset("images", folder / "healthy")).labels == {"target": 2}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_a_name_that_is_no_text_is_refused_at_once(folder):
+    save(folder / os.fsdecode(b"caf\xe9.png"))
+    with pytest.raises(InputError, match=r"caf.*not UTF-8"):
+        images.survey(dataset("images", folder))
 
 
 def test_copies_count_once_and_twins_are_named(folder):
@@ -108,6 +117,7 @@ def test_doubtful_rows_are_accounted_for(folder, rows, sample, status, expected)
     [
         ("scan,label\n007,x\n", {}, "name it in `id`"),
         ("file,diagnosis\n007,x\n", {}, "Set `label`.*diagnosis"),
+        ("file,label\n007,\n", {}, "gives no image a label"),
         ("file,label\nabsent,x\n", {}, "such as healthy/007.png"),
         ("file,label,person\n007,x,a\n", {"group": "persn"}, "`group`.*Did you mean 'person'"),
         ("file,label\n007,x\n", {"covariates": ["age"]}, "no column 'age'"),

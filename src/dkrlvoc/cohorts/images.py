@@ -109,6 +109,8 @@ def _apply_sheet(entries: list[Entry], spec: Spec) -> _Listing:
             entry.drop("unused", f"no label in {sheet.path}")
         elif group and not entry.group:
             entry.drop("excluded", f"no patient in the column '{group}', so it could be on both sides of a split")
+    if label and not any(entry.label for entry in images):
+        raise InputError(f"{sheet.path}: the column '{label}' gives no image a label. Fill it in, or set `label`.")
     return _Listing(entries + spare, covariate_types(covariates), ids, group)
 
 

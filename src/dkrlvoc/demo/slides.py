@@ -16,10 +16,10 @@ _SUBTYPES = {
     "B_F": ("fibroadenoma", 20, 2.2),
     "B_PT": ("phyllodes_tumor", 22, 2.5),
     "B_TA": ("tubular_adenoma", 26, 2.3),
-    "M_DC": ("ductal_carcinoma", 40, 3.2),
-    "M_LC": ("lobular_carcinoma", 42, 2.7),
-    "M_MC": ("mucinous_carcinoma", 30, 2.9),
-    "M_PC": ("papillary_carcinoma", 36, 3.1),
+    "M_DC": ("ductal_carcinoma", 32, 2.9),
+    "M_LC": ("lobular_carcinoma", 34, 2.5),
+    "M_MC": ("mucinous_carcinoma", 26, 2.7),
+    "M_PC": ("papillary_carcinoma", 30, 2.8),
 }
 _README = """These pictures are synthetic: random shapes in the colours of an H&E stain, with made-up patients.
 They only share the folder layout and file names of BreakHis. Results on them say nothing about cancer.

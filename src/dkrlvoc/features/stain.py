@@ -12,7 +12,7 @@ STAINS = {"hematoxylin": (0.65, 0.70, 0.29), "eosin": (0.07, 0.99, 0.11), "resid
 _UNMIX = np.linalg.inv(list(STAINS.values())).T.astype(np.float32)
 _DENSITY = (np.log(np.maximum(np.arange(256) / 255, 1e-6)) / np.log(1e-6)).astype(np.float32)
 _SHARES = even_shares(8)
-# About a third of the density of one 8-bit step in a bright area: anything fainter is rounding, which a log would magnify.
+# A third of one 8-bit step's density in a bright area: anything fainter is rounding, which a log would magnify.
 _FAINTEST = 1e-4
 
 FEATURE_NAMES = [

@@ -16,6 +16,8 @@ BREAKHIS_LABELS = {
     "B_A": "AN", "B_F": "FA", "B_PT": "PT", "B_TA": "TA", "M_DC": "DC", "M_LC": "LC", "M_MC": "MC", "M_PC": "PC",
 }  # fmt: skip
 _BREAKHIS_NAME = re.compile(rf"SOB_({'|'.join(BREAKHIS_LABELS)})-\d+-((\d+)[A-Z]*)-(\d+)-\d+")
+# What Python makes of bytes in a name that are no text, as old Windows archives leave them.
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 class BreakHisName(NamedTuple):
@@ -57,6 +59,8 @@ def _walk(folder: Path, above: set[Path]) -> Iterator[Path]:
         raise InputError(f"{folder}: this folder cannot be listed ({error.strerror}). Check `path`.") from error
     for entry in entries:
         path = folder / entry.name
+        if _UNDECODED.search(entry.name):
+            raise InputError(f"{str(path)!a}: this name or your locale is not UTF-8. Rename it, or set PYTHONUTF8=1.")
         if not (os.path.isdir(path) if entry.is_symlink() else entry.is_dir()):
             yield path
         elif (real := path.resolve()) not in above:
