@@ -73,6 +73,7 @@ SAVED = {
     "short row": CLEAN.replace(",\n", "\n"),
     "totals": CLEAN + "Total,,1253.25,3.845\nSD,,1,1\n\nSource: the clinic's records\n",
     "repeated header": CLEAN.replace("009", "id,label,size,depth\n009"),
+    "units": CLEAN.replace("007", ",,[ml],(mm)\n007"),
     "minus sign": CLEAN.replace("-", "−"),
     **{f"missing as {word}": CLEAN.replace(",\n", f",{word}\n") for word in ("NA", "n/a", "?", "-", "#DIV/0!")},
 }

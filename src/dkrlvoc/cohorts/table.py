@@ -26,7 +26,7 @@ def survey(spec: Spec) -> Survey:
 
 def load(spec: Spec) -> Cohort:
     sheet = read_sheet(spec["path"], spec)
-    roles = {key: sheet.require(spec[key], key) for key in ("label", "id", "group", "split") if key in spec}
+    roles = {key: sheet.require(spec[key], key) for key in ("label", "id", "group", "split") if spec.get(key)}
     covariates = {name: sheet.require(name, "covariates") for name in spec.get("covariates") or []}
     values, sets, notes = read_features(sheet, spec, [*roles.values(), *covariates.values()])
 

@@ -75,11 +75,15 @@ def _measurements(sheet: Sheet, columns: list[str], vouched: set[str | None]) ->
     values: dict[str, np.ndarray] = {}
     left_out: dict[str, str] = {}
     refused: dict[str, str] = {}
+    faults: list[InputError] = []
     for column in columns:
         try:
             numbers = sheet.numbers(column).to_numpy()
         except NotNumeric as error:
             refused[column] = f"holds text or dates, such as '{error.example}'"
+            continue
+        except InputError as error:
+            faults.append(error)
             continue
         known = numbers[~np.isnan(numbers)]
         if not len(known):
@@ -97,6 +101,9 @@ def _measurements(sheet: Sheet, columns: list[str], vouched: set[str | None]) ->
             "Give each its role (`id`, `group` for patients, `label`, `split`, `covariates`), or list it in "
             "`exclude_columns`. To keep a numeric one as a feature, name it in full in `feature_sets`."
         )
+    # Cells come second, since a column that is no feature needs no correcting.
+    if faults:
+        raise InputError(f"{faults[0]} If the column is no feature, list it in `exclude_columns`.")
     reasons = [f"{column} ({reason})" for column, reason in left_out.items()]
     return pd.DataFrame(values), [f"Columns left out: {_listed(reasons)}."] if reasons else []
 

@@ -17,6 +17,7 @@ _TOTALS = {"total", "totals", "grand total", "sum", "summe", "gesamt", "mean", "
 # These may be a name or a diagnosis, so they mark a summary only beside one of the above.
 _STATISTICS = {"sd", "std", "stdev", "min", "max", "count", "n"}
 _LONGEST_FOOTER = 12
+_UNIT = re.compile(r"\(.*\)|\[.*\]|-+")
 
 
 def cell_text(cell: Any) -> str:
@@ -78,6 +79,9 @@ def sample_rows(header: list[str], rows: Iterator[Row], skipped: dict[int, str])
     for line, cells in rows:
         if cell_text(cells[-1]) == header[-1] and list(map(cell_text, cells)) == header:
             skipped[line] = "repeats the column names"
+            continue
+        if not last and all(map(_UNIT.fullmatch, _filled(cells))):
+            skipped[line] = "gives the columns' units"
             continue
         first_cells[cell_text(cells[0])] += 1
         last.append((line, cells))

@@ -143,7 +143,7 @@ class Sheet:
         together = "".join(cells)
         if self._decimal or not ("." in together or "," in together):
             return self._decimal or "."
-        if mark := numerals.proven_mark(cells):
+        if mark := numerals.proven_mark(cells[:20]) or numerals.proven_mark(dict.fromkeys(cells)):
             # Beside 2.5, a cell 1,234 may be a slip of the keyboard; beside 2,000.5 it is a thousand.
             grouped = [cell for cell in cells if _OTHER[mark] in cell] if _OTHER[mark] in together else []
             doubtful = numerals.first_doubtful(grouped)
