@@ -17,6 +17,7 @@ _EXPORTS = {
         "dkrlvoc.selection.detector.ApproximationWarning",
         "dkrlvoc.deployment.model.load_model",
         "dkrlvoc.deployment.predict.predict",
+        "dkrlvoc.deployment.scoring.patient_summary",
         "dkrlvoc.errors.InputError",
     ]
 }

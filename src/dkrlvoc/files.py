@@ -1,6 +1,7 @@
 """Writing files so that an interrupted run leaves no partial one."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +18,13 @@ def replacing(path: str | Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def file_name(text: str) -> str:
+    """A user's name as one safe part of a path. Different names stay different."""
+    return re.sub(
+        r"^[.\-+ ]|[. ]$|[^\w+\-. ]", lambda match: "".join(f"%{byte:02X}" for byte in match[0].encode()), text
+    )
 
 
 def write_text(path: str | Path, text: str) -> None:

@@ -10,12 +10,14 @@ from dkrlvoc.files import replacing
 # Columns that are text whatever they look like, so that 007 is not 7 and NA is not missing.
 TEXT_COLUMNS = {
     "dataset", "task", "target", "features", "feature", "method", "sample", "label", "group", "fold",
-    "status", "reason", "source", "caption",
+    "status", "reason", "source", "caption", "note", "deviations", "most_unusual_sample",
 }  # fmt: skip
+
+SEPARATORS = {".tsv": "\t", ".txt": "\t", ".csv": ","}
 
 # A spreadsheet runs a cell that starts like this, unless it is a plain number. An apostrophe in front stops
 # that; apostrophes already there count too, so that reading can undo it.
-_FORMULA = re.compile(r"(?![+-]?\d+(\.\d+)?$)'*\s*[=+\-@]")
+_FORMULA = re.compile(r"(?![+-]?\d+(\.\d+)?(e[+-]?\d+)?$)'*\s*[=+\-@]")
 
 
 def _escape(cell: object) -> object:
@@ -34,22 +36,28 @@ def write_tsv(table: pd.DataFrame, path: str | Path, float_format: str | None = 
             safe[name] = table[name].astype(object).replace(changed)
     with replacing(path) as scratch:
         safe.rename(columns=_escape).to_csv(
-            scratch, sep="\t", index=False, float_format=float_format, lineterminator="\n"
+            scratch,
+            sep=SEPARATORS.get(Path(path).suffix.lower(), "\t"),
+            index=False,
+            float_format=float_format,
+            lineterminator="\n",
         )
 
 
-def read_tsv(path: str | Path) -> pd.DataFrame:
-    """Read a table that `write_tsv` wrote. Empty cells are "" in TEXT_COLUMNS and NaN elsewhere."""
+def read_tsv(path: str | Path, as_text: bool = False) -> pd.DataFrame:
+    """Read a table that `write_tsv` wrote. Empty cells are "" in TEXT_COLUMNS and NaN elsewhere.
+
+    `as_text` makes every column a text column, so that a table can be passed on digit for digit.
+    """
     table = pd.read_csv(
         path,
         sep="\t",
-        dtype=dict.fromkeys(TEXT_COLUMNS, str),
+        dtype=str if as_text else dict.fromkeys(TEXT_COLUMNS, str),
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
         low_memory=False,
     )
-    for name in TEXT_COLUMNS.intersection(table):
+    for name in table if as_text else TEXT_COLUMNS.intersection(table):
         text = table[name].fillna("")
         table[name] = text.replace({cell: unescape(cell) for cell in text.unique() if cell.startswith("'")})
     return table.rename(columns=unescape)

@@ -69,20 +69,24 @@ def make_study(cohort: Cohort, spec: Spec) -> Study:
     return Study(replace(subset(cohort, ~in_no_task & ~dropped), qc=qc), tasks, unused)
 
 
-def too_many_excluded(study: Study, limit: float) -> str:
-    """Why the run must stop, or "" if it may go on. `limit` is a share of a class, or from 1 upwards a count."""
-    qc = study.cohort.qc
-    for label in sorted({label for task in study.tasks for label in task.target + task.outlier}):
-        rows = qc[(qc["label"] == label) & (qc["status"] != "unused")]
-        reasons = rows["reason"][rows["status"] == "excluded"]
-        # A share never stops the run for a single sample, however small the class.
-        allowed = limit if isinstance(limit, int) else max(limit * len(rows), limit > 0)
-        if len(reasons) > allowed:
-            return (
-                f"{len(reasons)} of {len(rows)} samples labelled '{label}' were excluded, more than "
-                f"`max_excluded: {limit}` allows. The commonest reason: {reasons.mode()[0]}."
-            )
-    return "" if len(study.cohort.samples) else "no sample is usable."
+def describe(study: Study) -> dict[str, Any]:
+    """Counts and notes, as JSON that names no participant."""
+    samples, qc = study.cohort.samples, study.cohort.qc
+    labels = {}
+    for label in dict.fromkeys(label for task in study.tasks for label in task.target + task.outlier):
+        groups = samples["group"][samples["label"] == label]
+        excluded = int(((qc["label"] == label) & (qc["status"] == "excluded")).sum())
+        labels[label] = {"samples": len(groups), "patients": groups.nunique(), "excluded": excluded}
+    return {
+        "samples": len(samples),
+        "patients": samples["group"].nunique(),
+        "labels": labels,
+        "qc": {status: int((qc["status"] == status).sum()) for status in ("ok", "warning", "unused", "excluded")},
+        "feature_sets": {name: table.shape[1] for name, table in study.cohort.features.items()},
+        "tasks": [task._asdict() for task in study.tasks],
+        "notes": study.cohort.notes,
+        "recipe": study.cohort.recipe,
+    }
 
 
 def _frame_tree(table: pd.DataFrame) -> dict[str, Any]:

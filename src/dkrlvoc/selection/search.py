@@ -56,6 +56,13 @@ def expand(grid: Grid) -> list[Params]:
     return [dict(zip(names, values, strict=True)) for values in product(*axes)]
 
 
+def check_grid(estimator: Detector, grid: Grid) -> None:
+    estimator._check_params()
+    for name, values in grid.items():
+        for value in values:
+            estimator._with({name: value})._check_params()
+
+
 def default_scoring(estimator: Detector) -> str:
     """The paper's criterion for the paper's threshold. A calibrated threshold leaves only the ranking to improve."""
     if estimator.threshold == "calibrated":
@@ -192,9 +199,7 @@ def search(estimator: Detector, grid: Grid, problem: Problem, scoring: str) -> l
     if scoring not in SCORINGS:
         raise ValueError(f"scoring must be one of {', '.join(SCORINGS)}; got {scoring!r}")
     candidates = expand(grid)
-    for name, values in grid.items():
-        for value in values:
-            estimator._with({name: value})._check_params()
+    check_grid(estimator, grid)
 
     validated = np.zeros_like(problem.is_target)
     for _, rows in problem.splits:

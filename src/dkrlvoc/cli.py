@@ -1,0 +1,133 @@
+"""The `dkrlvoc` command. Each subcommand imports what it needs, so that `--help` answers at once."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from dkrlvoc import __version__
+from dkrlvoc.errors import InputError
+
+CONFIG = "config.yaml"
+STAGES = ("features", "evaluate", "models", "report")
+RUN_HELP = f"""\
+Run the workflow in this folder. It reads --configfile, or else ./{CONFIG}; with no dataset named it runs the
+demo, in demo-results/. Only what has changed is run again.
+
+stages (name one first; the default is all):
+  features   read the data: feature tables and qc.tsv
+  evaluate   metrics.tsv, predictions and F1 tables
+  models     saved models, and scores for new cases
+  report     report.html
+
+Every other option goes to Snakemake, such as:
+  --configfile FILE          another config
+  --cores N                  the default is all
+  --dry-run                  check the config and list the jobs
+  --directory DIR            work in DIR
+  --profile profiles/slurm   submit to Slurm, with the profile that `dkrlvoc init` wrote
+"""
+
+
+def _init(arguments: argparse.Namespace) -> None:
+    from dkrlvoc.files import write_text
+    from dkrlvoc.pipeline.bundle import ROOT
+
+    sources = {CONFIG: "config/template.yaml", "profiles/slurm/config.yaml": "workflow/profiles/slurm/config.yaml"}
+    if (config := arguments.folder / CONFIG).exists():
+        raise InputError(f"{config} exists already and was left as it is. Edit it, or name another folder.")
+    for name, source in sources.items():
+        if not (path := arguments.folder / name).exists():
+            write_text(path, (ROOT / source).read_text(encoding="utf-8"))
+    print(f"Wrote {config}. Name your data in it, then call `dkrlvoc run` there. As it stands, it runs the demo.")
+
+
+def _run(options: list[str]) -> None:
+    from dkrlvoc.pipeline.bundle import ROOT
+
+    known = argparse.ArgumentParser("dkrlvoc run", add_help=False, allow_abbrev=False)
+    known.add_argument("--configfile", "--configfiles")
+    known.add_argument("--directory", "-d", default=".")
+    known.add_argument("--cores", "-c", "--jobs", "-j", "--profile", "--workflow-profile", nargs="?", const="all")
+    given = known.parse_known_args(options)[0]
+    if options and not options[0].startswith("-") and options[0] not in (*STAGES, "all") and "/" not in options[0]:
+        raise InputError(f"'{options[0]}' is no stage ({', '.join(STAGES)}). A config goes after --configfile.")
+    if given.configfile and not Path(given.configfile).is_file():
+        raise InputError(f"{given.configfile} does not exist. Check --configfile, or call `dkrlvoc init`.")
+    defaults = [] if given.cores else ["--cores", "all"]
+    if not given.configfile and (config := Path(given.directory, CONFIG)).is_file():
+        defaults += ["--configfile", str(config)]
+    # --snakefile takes one value, so it ends the list of config files before a stage could be swallowed.
+    os.execv(
+        sys.executable, [sys.executable, "-m", "snakemake", *defaults, "--snakefile", str(ROOT / "Snakefile"), *options]
+    )
+
+
+def _predict(arguments: argparse.Namespace) -> None:
+    from dkrlvoc.deployment.predict import patients_file, predict
+
+    table = predict(**{name: value for name, value in vars(arguments).items() if name != "command"})
+    scored, excluded = table["anomaly_score"].notna().sum(), (table["status"] == "excluded").sum()
+    calls = (
+        f"{table['flagged'].sum()} flagged"
+        if table["flagged"].notna().any()
+        else "no calls at this level (see `reason`)"
+    )
+    print(
+        f"{scored} scored, {calls}, {excluded} excluded. See {arguments.output} and {patients_file(arguments.output)}."
+    )
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "dkrlvoc", description="One-class classification of biomedical images, brains and tables."
+    )
+    parser.add_argument("--version", action="version", version=f"dkrlvoc {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    about = f"write a commented {CONFIG} and a Slurm profile to start from"
+    commands.add_parser("init", help=about, description=about).add_argument(
+        "folder", nargs="?", type=Path, default=Path(), help="the default is this one"
+    )
+    commands.add_parser(
+        "run",
+        help="run the workflow, or the demo if no dataset is named",
+        usage="dkrlvoc run [STAGE] [Snakemake options]",
+        description=RUN_HELP,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+
+    about = "score new cases with a saved model, and explain each"
+    predict = commands.add_parser("predict", help=about, description=about)
+    predict.add_argument("model", metavar="MODEL", help="a file in results/<dataset>/models/")
+    predict.add_argument("inputs", metavar="INPUT", nargs="+", help="images, FreeSurfer subjects, tables, or folders")
+    predict.add_argument(
+        "--output",
+        "-o",
+        metavar="FILE",
+        type=Path,
+        required=True,
+        help="a .tsv or .csv table; a summary for each patient goes beside it",
+    )
+    predict.add_argument("--reject", metavar="R", type=float, help="share of targets that may be flagged, such as 0.05")
+    predict.add_argument("--sheet", metavar="FILE", help="a table of the cases' patients and covariates")
+    reading = predict.add_argument_group("to settle an ambiguous table")
+    reading.add_argument("--worksheet", metavar="NAME", help="the tab of an Excel workbook (the config's `sheet`)")
+    reading.add_argument("--separator", metavar="CHAR")
+    reading.add_argument("--decimal", choices=[".", ","], metavar="CHAR", help="a point or a comma")
+    reading.add_argument("--encoding", metavar="NAME", help="such as cp1252")
+    reading.add_argument("--header-row", metavar="N", type=int, help="counting from 1")
+    return parser
+
+
+def main(argv: list[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    try:
+        if argv[:1] == ["run"] and not {"-h", "--help"} & set(argv):
+            _run(argv[1:])
+        arguments = _parser().parse_args(argv)
+        (_init if arguments.command == "init" else _predict)(arguments)
+    except (InputError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        return 1
+    return 0
