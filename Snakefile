@@ -1,0 +1,37 @@
+import sys
+from pathlib import Path
+
+from snakemake.utils import min_version
+
+min_version("9.0")
+
+# A checkout runs its own source, installed or not.
+if (source := Path(str(workflow.current_basedir), "src")).is_dir():
+    sys.path.insert(0, str(source))
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/features.smk"
+include: "workflow/rules/evaluate.smk"
+include: "workflow/rules/models.smk"
+include: "workflow/rules/report.smk"
+
+
+report: "workflow/report/workflow.rst"
+
+
+rule all:
+    default_target: True
+    input:
+        rules.features.input,
+        rules.evaluate.input,
+        rules.models.input,
+        rules.report.input,
+
+
+onsuccess:
+    print(plan.closing_words(), file=sys.stderr)
+
+
+onerror:
+    print(plan.errors(), file=sys.stderr)

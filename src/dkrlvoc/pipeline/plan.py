@@ -1,0 +1,94 @@
+"""All that the Snakefile needs to know, worked out without importing anything heavy."""
+
+import json
+import sys
+import time
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from dkrlvoc.errors import InputError
+from dkrlvoc.pipeline.config import resolve
+from dkrlvoc.pipeline.dataset_plan import DatasetPlan, step
+from dkrlvoc.pipeline.job import ERROR_PREFIX
+
+# The tables that each dataset contributes its rows to.
+JOINED_TABLES = ("metrics", "intervals", "parameters", "timings", "f1_by_reject", "f1_by_test_size")
+
+
+class Plan:
+    def __init__(self, given: Mapping[str, Any]) -> None:
+        self.started = time.time()
+        self.config = resolve(given)
+        self.output = str(Path(self.config["output"]))
+        plans = []
+        for name, spec in self.config["datasets"].items():
+            try:
+                plans.append(DatasetPlan(name, spec, self.output, self.config["demo"]))
+                plans[-1].n_samples  # noqa: B018  (runs the preflight check)
+            except InputError as error:
+                raise InputError(f"dataset '{name}': {error}") from error
+        self.datasets = {plan.key: plan for plan in plans}
+
+    def __getitem__(self, wildcards: Any) -> DatasetPlan:
+        return self.datasets[wildcards.dataset]
+
+    def each(self, *names: str) -> list[str]:
+        """These files in every dataset's folder."""
+        return [f"{dataset.folder}/{name}" for dataset in self.datasets.values() for name in names]
+
+    def model_targets(self) -> list[str]:
+        return [f"{dataset.folder}/new_cases.tsv" for dataset in self.datasets.values() if dataset.spec["models"]]
+
+    def picture_folders(self) -> list[str]:
+        return [
+            f"{one.folder}/pictures" for one in self.datasets.values() if one.spec["kind"] not in ("table", "benchmark")
+        ]
+
+    def forget_missing_downloads(self) -> None:
+        for dataset in self.datasets.values():
+            if dataset.must_fetch:
+                Path(dataset.folder, "work/fetched").unlink(missing_ok=True)
+
+    def summarise(self) -> str:
+        headlines = {dataset.name: dataset.headline_features for dataset in self.datasets.values()}
+        return step("summarise", "summarise", config=self.config, headline_features=headlines)
+
+    def report(self) -> str:
+        return step("report", "report", folder=self.output)
+
+    def closing_words(self) -> str:
+        """How many inputs were excluded and, if the report is up to date, its headline and its path."""
+        lines, newest = [], 0.0
+        for dataset in self.datasets.values():
+            if (file := Path(dataset.folder, "dataset.json")).exists():
+                counts, newest = json.loads(file.read_text(encoding="utf-8"))["qc"], max(newest, file.stat().st_mtime)
+                tally = (
+                    f"{counts['ok'] + counts['warning']} used, {counts['unused']} unused, {counts['excluded']} excluded"
+                )
+                lines.append(f"{dataset.name}: {tally}; see {dataset.folder}/qc.tsv")
+            if "apply_to" in dataset.spec and (cases := Path(dataset.folder, "new_cases.tsv")).exists():
+                lines.append(f"{dataset.name}: the new cases are scored in {cases}")
+        headline, metrics = Path(self.output, "headline.txt"), Path(self.output, "metrics.tsv")
+        if headline.exists() and metrics.exists() and headline.stat().st_mtime >= max(newest, metrics.stat().st_mtime):
+            lines += [
+                "",
+                headline.read_text(encoding="utf-8").rstrip(),
+                "",
+                f"Report: {Path(self.output, 'report.html')}",
+            ]
+        return "\n".join(["", *lines])
+
+    def errors(self) -> str:
+        """What this run's jobs had to say to the user, which Snakemake's own account of a failure buries."""
+        logs = [log for log in Path(self.output, "logs").rglob("*.log") if log.stat().st_mtime >= self.started - 1]
+        lines = [line for log in logs for line in log.read_text(encoding="utf-8").splitlines()]
+        return "\n".join(["", *(line for line in lines if line.startswith(ERROR_PREFIX))])
+
+
+def make_plan(config: Mapping[str, Any], files: Iterable[object]) -> Plan:
+    """The plan, or an exit with the user's mistake in a sentence."""
+    try:
+        return Plan(config)
+    except InputError as error:
+        sys.exit(f"{ERROR_PREFIX}{', '.join(map(str, files)) or 'config'}: {error}")

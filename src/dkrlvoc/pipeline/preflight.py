@@ -1,0 +1,65 @@
+"""Checks that fail within seconds, before any job starts. The plan runs them again only when something changed."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from dkrlvoc.cohorts.registry import kind_module
+from dkrlvoc.cohorts.tasks import resolve_tasks
+from dkrlvoc.errors import InputError, suggest
+
+
+def _check_method(method: dict[str, Any]) -> None:
+    from dkrlvoc.evaluation.setup import make_method
+    from dkrlvoc.selection.search import check_grid
+
+    if os.getcwd() not in sys.path:
+        sys.path.append(os.getcwd())
+    try:
+        check_grid(make_method(method), method["grid"])
+    except Exception as error:  # A user's module can raise anything while it is imported.
+        key = "`estimator` or `grid`" if "estimator" in method else "`grid`"
+        raise InputError(f"method '{method['name']}': {str(error).rstrip('.?')}. Check its {key}.") from error
+
+
+def _check_cases(spec: dict[str, Any], columns: list[str]) -> None:
+    options = spec["apply_to"]
+    for path in [*options["path"], *([options["labels"]] if "labels" in options else [])]:
+        if not Path(path).exists():
+            raise InputError(f"{path} does not exist. Check `apply_to`.")
+    if spec["kind"] == "table":
+        recipe = {key: spec[key] for key in ("kind", "id", "group") if key in spec}
+        recipe |= {
+            "feature_set": "all",
+            "feature_names": columns,
+            "covariates": dict.fromkeys(spec.get("covariates", []), "text"),
+        }
+        try:
+            kind_module("table").load_cases([Path(path) for path in options["path"]], recipe, options)
+        except InputError as error:
+            raise InputError(f"{error} Keys for these cases go in `apply_to: {{path: ..., sheet: ...}}`.") from error
+
+
+def check_data(spec: dict[str, Any]) -> int:
+    """The dataset's number of samples, if its paths, columns and labels are right."""
+    survey = kind_module(spec["kind"]).survey(spec)
+    resolve_tasks(spec, survey.labels)
+    for label in spec.get("max_per_label", {}):
+        if label.casefold() not in map(str.casefold, survey.labels):
+            raise InputError(
+                f"`max_per_label` names the label '{label}', which no sample has. {suggest(label, survey.labels)}"
+            )
+    if "splits" in spec:
+        from dkrlvoc.evaluation.splits import read_splits
+
+        read_splits(spec["splits"])
+    if "apply_to" in spec:
+        _check_cases(spec, survey.columns)
+    return sum(survey.labels.values())
+
+
+def check_methods(spec: dict[str, Any]) -> None:
+    for method in spec["methods"] + spec["models"]:
+        if method["grid"] or "estimator" in method:
+            _check_method(method)

@@ -1,0 +1,57 @@
+"""Threads, memory and minutes for each job, from the size of its input. Memory and time double with each retry."""
+
+import math
+from typing import NamedTuple
+
+from dkrlvoc.pipeline.dataset_plan import DatasetPlan
+from dkrlvoc.threads import available_cores
+
+# Python with scikit-learn loaded, and the largest image or exact kernel solve allowed.
+BASE_MB, LARGE_WORK_MB = 500, 1500
+# Methods whose search is worth spreading over processes, from this many sample-repeats.
+HEAVY_METHODS, PARALLEL_FROM = ("dkrlvoc", "ensemble", "ocrf"), 3000
+
+
+class Needs(NamedTuple):
+    threads: int
+    megabytes: float
+    minutes: float
+
+    def mem_mb(self, attempt: int) -> int:
+        return math.ceil(self.megabytes * self.threads) * 2 ** (attempt - 1)
+
+    def runtime(self, attempt: int) -> int:
+        return math.ceil(self.minutes) * 2 ** (attempt - 1)
+
+
+def local_slots() -> int:
+    """Jobs to run at once on this machine, whatever `--cores` says. One spare covers the gaps between jobs."""
+    return available_cores() + 1
+
+
+def priority(method: str) -> int:
+    """The longest jobs start first, so that none is left to run alone at the end."""
+    return int(method in HEAVY_METHODS) + (method == "dkrlvoc")
+
+
+def bookkeeping(n_samples: int) -> Needs:
+    return Needs(1, BASE_MB + 0.03 * n_samples + 500, 10 + n_samples / 2000)
+
+
+def extraction(dataset: DatasetPlan, shard: str) -> Needs:
+    # Many shards already fill the cores.
+    threads = 4 if len(dataset.shards) < 4 else 1
+    return Needs(threads, (BASE_MB + 2 * LARGE_WORK_MB) / threads, 5 + len(dataset.shards[shard]) / 20)
+
+
+def fitting(dataset: DatasetPlan, method: str, part: str | None = None) -> Needs:
+    """Of one job of the evaluation or, with no part, of the saved models."""
+    n, repeats = dataset.n_samples, dataset.spec["repeats"]
+    work = dataset.parts[part] if part else {"feature_sets": dataset.feature_sets, "protocols": ["models"]}
+    searches = {"models": 1, "paper": repeats["paper"], "strict": 5 * repeats["strict"]}
+    searches["sweep"] = repeats["paper"] * len(dataset.spec["test_size_sweep"])
+    load = n * len(work["feature_sets"]) * sum(searches[protocol] for protocol in work["protocols"])
+    heavy = method in HEAVY_METHODS
+    threads = 4 if part and heavy and n >= 300 and load >= PARALLEL_FROM else 1
+    megabytes = BASE_MB + LARGE_WORK_MB * min(1, n / 3000) ** 2 + 0.02 * n
+    return Needs(threads, megabytes, 10 + min(load, 20_000 + load / 20) / (100 if heavy else 400))

@@ -1,0 +1,20 @@
+"""Gets a dataset's files: a download, or the demo's data."""
+
+import sys
+from contextlib import redirect_stderr
+from pathlib import Path
+
+from dkrlvoc.demo.data import write_demo_data
+from dkrlvoc.pipeline.job import Job
+from dkrlvoc.readers import benchmarks, breakhis_download
+
+
+def fetch(job: Job) -> None:
+    spec = job.settings["spec"]
+    # The progress bar belongs on the terminal, not in the log.
+    with redirect_stderr(sys.__stderr__):
+        if job.settings["demo"]:
+            write_demo_data(job.settings["demo"], Path(spec["path"]))
+        else:
+            (benchmarks if spec["kind"] == "benchmark" else breakhis_download).download(spec)
+    Path(job.output.marker).touch()

@@ -1,0 +1,76 @@
+# Compute nodes are often offline.
+checkpoint fetch:
+    output:
+        marker=f"{DATASET}/work/fetched",
+    log:
+        f"{LOGS}/fetch.log",
+    localrule: True
+    conda:
+        ENV
+    params:
+        step=lambda wildcards: plan[wildcards].fetch(),
+    script:
+        "../../scripts/run_step.py"
+
+
+rule extract:
+    output:
+        shard=f"{DATASET}/work/shards/{{shard}}.npz",
+    log:
+        f"{LOGS}/extract.{{shard}}.log",
+    conda:
+        ENV
+    threads: threads_of(extraction)
+    resources:
+        **resources_of(extraction),
+    params:
+        step=lambda wildcards: plan[wildcards].extract(wildcards.shard),
+    script:
+        "../../scripts/run_step.py"
+
+
+# A rule for each dataset, since each has its own feature sets.
+for number, dataset in enumerate(plan.datasets.values(), 1):
+
+    rule:
+        name:
+            f"read_{number}"
+        input:
+            shards=lambda wildcards, dataset=dataset: fetched(dataset).shard_files(),
+        output:
+            features=dataset.feature_files(),
+            qc=f"{dataset.folder}/qc.tsv",
+            description=f"{dataset.folder}/dataset.json",
+            study=f"{dataset.folder}/work/study.npz",
+        log:
+            f"{OUT}/logs/{dataset.key}/read.log",
+        conda:
+            ENV
+        resources:
+            **resources_of(lambda wildcards, dataset=dataset: sizes.bookkeeping(dataset.n_samples)),
+        params:
+            step=lambda wildcards, dataset=dataset: fetched(dataset).read(),
+        script:
+            "../../scripts/run_step.py"
+
+
+rule check_exclusions:
+    input:
+        description=f"{DATASET}/dataset.json",
+    output:
+        marker=f"{DATASET}/work/checked",
+    log:
+        f"{LOGS}/check.log",
+    localrule: True
+    conda:
+        ENV
+    params:
+        step=lambda wildcards: plan[wildcards].check(),
+    script:
+        "../../scripts/run_step.py"
+
+
+rule features:
+    input:
+        [dataset.feature_files() for dataset in plan.datasets.values()],
+        plan.each("qc.tsv", "work/checked"),
