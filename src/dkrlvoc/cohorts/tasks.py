@@ -61,7 +61,7 @@ def resolve_tasks(spec: Mapping[str, Any], found: Collection[str]) -> list[Task]
         for name in names:
             if "tasks" in spec and name.casefold() not in spelling:
                 raise InputError(
-                    f"{_label_file(spec)}: `tasks` names the label '{name}', which no sample has. {suggest(name, labels)}"
+                    f"{_label_file(spec)}: no sample has the label '{name}' of `tasks`. {suggest(name, labels)}"
                 )
         return tuple(dict.fromkeys(spelling.get(name.casefold(), name) for name in names))
 

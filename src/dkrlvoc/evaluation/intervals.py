@@ -1,6 +1,5 @@
 """95% intervals that resample patients, and paired differences between methods."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -54,7 +53,7 @@ def patient_counts(tested: Tested) -> tuple[int, int]:
     return len(np.unique(tested.patients[~tested.is_outlier])), len(np.unique(tested.patients[tested.is_outlier]))
 
 
-def resample(methods: dict[str, Sequence[Tested]], rng: np.random.Generator) -> dict[str, dict[str, Array]]:
+def resample(methods: dict[str, list[Tested]], rng: np.random.Generator) -> dict[str, dict[str, Array]]:
     """Each method's metrics, averaged over its repeats, on the same draws of patients. All tested the same rows."""
     first = next(iter(methods.values()))[0]
     patients = codes(first.patients)

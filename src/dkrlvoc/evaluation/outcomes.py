@@ -95,6 +95,4 @@ def save_outcomes(outcomes: Iterable[Outcome], path: str | Path) -> None:
 def load_outcomes(path: str | Path) -> list[Outcome]:
     tree = load_tree(path)
     pieces = {name: np.split(values, tree["ends"]) for name, values in tree["joined"].items()}
-    return [
-        Outcome(**record, **{name: pieces[name][i] for name in _BY_ROW}) for i, record in enumerate(tree["records"])
-    ]
+    return [Outcome(**record | {name: pieces[name][i] for name in _BY_ROW}) for i, record in enumerate(tree["records"])]

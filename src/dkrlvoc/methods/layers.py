@@ -91,4 +91,4 @@ def row_coordinates(X: Array) -> Array:
 
     An auto-encoder's outputs stay in the row space of X, and the next layer sees only their distances.
     """
-    return np.linalg.qr(X.T, mode="r").T if X.shape[1] > len(X) else X
+    return np.transpose(np.linalg.qr(X.T, mode="r")) if X.shape[1] > len(X) else X

@@ -28,7 +28,7 @@ def _methods(dataset: dict[str, Any], given: Any, where: list[str]) -> list[dict
     everything = [name for name in METHODS if directed or name != "deviation"]
     entries = given if isinstance(given, list) else [given] if given else DEFAULT_METHODS + ["deviation"] * directed
     methods: dict[str, dict[str, Any]] = {}
-    for entry in (one for entry in entries for one in (everything if entry == "all" else [entry])):
+    for entry in (one for listed in entries for one in (everything if listed == "all" else [listed])):
         method = {"name": entry} if isinstance(entry, str) else dict(entry)
         name = method["name"]
         if "estimator" in method and name in (*METHODS, "accept_all"):
@@ -59,7 +59,8 @@ def _with_grids(spec: dict[str, Any], name: str) -> dict[str, Any]:
 def _dataset(name: str, dataset: dict[str, Any], config: dict[str, Any]) -> dict[str, Any]:
     kind = dataset["kind"]
     images, brains = kind in IMAGE_KINDS, kind == "freesurfer"
-    spec = {key: config[key] for key in INHERITED} | {"scale": "auto", "test_size": 0.2 if images or brains else 0.5}
+    spec: dict[str, Any] = {key: config[key] for key in INHERITED}
+    spec |= {"scale": "auto", "test_size": 0.2 if images or brains else 0.5}
     if images or brains:
         spec["features"] = list(DEFAULT_IMAGE_FEATURES if images else BRAIN_SETS)
     spec |= dataset

@@ -51,7 +51,8 @@ def alarms_allowed(n_scores: int, reject: float) -> int:
 
 
 def too_few(n_scores: int, reject: float) -> str:
-    return f"{n_scores} targets are too few for reject={reject}; the smallest attainable p-value is {1 / (n_scores + 1):.3g}"
+    smallest = 1 / (n_scores + 1)
+    return f"{n_scores} targets are too few for reject={reject}; the smallest attainable p-value is {smallest:.3g}"
 
 
 def calibrated_threshold(held_out: Array, reject: float) -> Array:

@@ -125,7 +125,7 @@ class Detector(OutlierMixin, BaseEstimator):
             name = min(unknown)
             raise ValueError(f"{type(self).__name__} has no parameter '{name}'. {suggest(name, self.get_params())}")
         changed = object.__new__(type(self))
-        vars(changed).update(vars(self), **params)
+        changed.__dict__ = vars(self) | params
         return changed
 
     def _check_size(self, n_rows: int) -> None:

@@ -32,7 +32,9 @@ def _score(job: Job, index: pd.DataFrame, unused: Cohort) -> tuple[list[pd.DataF
     from dkrlvoc.deployment.predict import read_cases
     from dkrlvoc.deployment.scoring import patient_summary, score_cases
 
-    options, samples, patients = job.settings["cases"], [], []
+    options = job.settings["cases"]
+    samples: list[pd.DataFrame] = []
+    patients: list[pd.DataFrame] = []
     for features, rows in index.groupby("features", sort=False):
         origins = {"unused": unused} if len(unused.samples) else {}
         for row in rows.itertuples():
