@@ -3,8 +3,7 @@
     DKRLVOC_DATA=folder python benchmarks/stain_choices.py      # the images are under folder/breakhis
 
 With nine benign patients, a search over definitions would fit the noise. So the list below was written before any
-was measured, each with its reason, and so was the rule: a change to the prototype is kept only if it lowers neither
-the pair F1 nor the image AUROC on unseen patients. The scorer is fixed: the mean distance to the five nearest
+was measured, each with its reason, except where marked. The scorer is fixed: the mean distance to the five nearest
 training targets, on z-scores.
 """
 
@@ -76,8 +75,9 @@ CANDIDATES = {
     # The shape of a band's distribution does not depend on contrast.
     "scale-free": Variant(scale_free=True),
     "all but scale-free": Variant(clipped=False, stains=2, background=True, strength=True, merged=True),
-    # Not on the first list, and so no candidate: what dropping the clip would do to the definition that was kept.
-    "(merged, unclipped)": Variant(merged=True, clipped=False),
+    # Not on the first list, but the package's definition: the clip leaves features that are nearly constant in
+    # training, and so z-scores in the thousands. Since that was seen on these images, its figures are optimistic.
+    "merged, unclipped": Variant(merged=True, clipped=False),
     "package: wavelet": wavelet_features,
     "package: stain": stain_features,
 }

@@ -8,7 +8,7 @@ import pywt
 from hypothesis import given
 from hypothesis import strategies as st
 from image_helpers import picture, save, truncate
-from skimage.color import rgb2gray, rgb2hed
+from skimage.color import hed_from_rgb, rgb2gray
 from skimage.transform import resize
 
 from dkrlvoc.arrays import load_tree, save_tree
@@ -44,7 +44,7 @@ def plain_wavelet(rgb):
 
 def plain_stain(rgb):
     shares, rows = (np.arange(8) + 0.5) / 8, []
-    for channel in np.moveaxis(rgb2hed(rgb), -1, 0):
+    for channel in np.moveaxis(np.log(np.maximum(rgb, 1) / 255) / np.log(1e-6) @ hed_from_rgb, -1, 0):
         for amount, horizontal, vertical, diagonal in plain_levels(channel):
             rows.append(np.quantile(amount, shares))
             rows += [np.log(np.quantile(np.abs(band), shares) + 1e-4) for band in ([horizontal, vertical], diagonal)]

@@ -5,6 +5,7 @@ from typing import Any
 
 from dkrlvoc.cohorts.cohort import Cohort, Spec
 from dkrlvoc.evaluation.design import covariate_kinds, covariate_levels
+from dkrlvoc.methods.deviation import Directed
 from dkrlvoc.methods.registry import METHODS, import_class
 from dkrlvoc.selection.detector import Detector, Grid
 from dkrlvoc.selection.foreign import Foreign
@@ -68,4 +69,8 @@ def make_setup(spec: Spec, method: dict[str, Any], cohort: Cohort, features: str
         del grid["reject"]
     scoring = "auroc" if not paper else "gmean" if spec["conventions"] == "released" else "f1"
     kinds = list(covariate_kinds(covariate_levels(cohort.covariates)).values())
-    return Setup(Prepared(detector, _is_scaled(spec, features, protocol), kinds), grid, scoring)
+    return Setup(
+        Prepared(detector, _is_scaled(spec, features, protocol) and not isinstance(detector, Directed), kinds),
+        grid,
+        scoring,
+    )

@@ -10,7 +10,7 @@ from dkrlvoc.features.bands import LEVELS, decompose, even_shares, quantile_name
 STAINS = {"hematoxylin": (0.65, 0.70, 0.29), "eosin": (0.07, 0.99, 0.11), "residual": (0.27, 0.57, 0.78)}
 
 _UNMIX = np.linalg.inv(list(STAINS.values())).T.astype(np.float32)
-_DENSITY = (np.log(np.maximum(np.arange(256) / 255, 1e-6)) / np.log(1e-6)).astype(np.float32)
+_DENSITY = (np.log(np.maximum(np.arange(256), 1) / 255) / np.log(1e-6)).astype(np.float32)
 _SHARES = even_shares(8)
 # A third of one 8-bit step's density in a bright area: anything fainter is rounding, which a log would magnify.
 _FAINTEST = 1e-4
@@ -36,10 +36,14 @@ def stain_features(rgb: Array) -> Array:
 
 
 def _stain_amounts(rgb: Array) -> Array:
-    """As `rgb2hed`, with the stains along the first axis."""
+    """As `rgb2hed`, with the stains along the first axis, but not clipped at zero.
+
+    Where a slide's dyes differ from the standard ones, clipping erases a stain's texture. Its features are then
+    nearly constant in training, and new images lie thousands of SD away.
+    """
     pixels = rgb.reshape(-1, 3)
     amounts = np.empty((3, len(pixels)), dtype=np.float32)
     step = 2**14  # pixels whose densities stay in the processor's cache
     for start in range(0, len(pixels), step):
         amounts[:, start : start + step] = _UNMIX @ _DENSITY.take(pixels[start : start + step]).T
-    return np.maximum(amounts, 0, out=amounts).reshape(3, *rgb.shape[:2])
+    return amounts.reshape(3, *rgb.shape[:2])

@@ -15,6 +15,7 @@ from dkrlvoc.selection.scaling import mean_and_spread
 DIRECTIONS: dict[object, int] = {"low": -1, "both": 0, "high": 1, -1: -1, 0: 0, 1: 1}
 # A value this many SD the harmless way is not healthy but wrong, so the excess counts after all.
 IMPLAUSIBLE_SD = 6
+CLEAR_SKEW = 0.5
 
 Directions = Sequence[int | str] | Mapping[str, int | str] | None
 
@@ -44,6 +45,29 @@ def direction_signs(directions: Any, n_features: int) -> Array:
     return np.array([DIRECTIONS[direction] for direction in directions], dtype=float)
 
 
+def _straightened(X: Array, log_from: Array) -> Array:
+    """Logs of the columns with a positive `log_from`, continued in a straight line below it."""
+    logged = log_from > 0
+    values, least = X[:, logged], log_from[logged]
+    X = X.copy()
+    X[:, logged] = np.log(np.maximum(values, least)) + np.minimum(values / least - 1, 0)
+    return X
+
+
+def learn_deviations(X: Array, signs: Array) -> State:
+    """Ventricles and many laboratory values have a long upper tail in health too, so these are scaled as logs."""
+    mean, spread = mean_and_spread(X)
+    z = (X - mean) / spread
+    skewed = (signs > 0) & ((z * z * z).mean(axis=0) > CLEAR_SKEW)
+    log_from = np.where(skewed, X.min(axis=0), 0)
+    mean, spread = mean_and_spread(_straightened(X, log_from))
+    return {"log_from": log_from, "mean": mean, "spread": spread, "signs": signs}
+
+
+def deviations(state: State, X: Array) -> Array:
+    return (_straightened(X, state["log_from"]) - state["mean"]) / state["spread"]
+
+
 def worst_deviations(z: Array, signs: Array, share: float) -> Array:
     harm = np.where(signs == 0, np.abs(z), np.maximum(signs * z, np.abs(z) - IMPLAUSIBLE_SD))
     count = max(1, round(share * z.shape[1]))
@@ -51,7 +75,7 @@ def worst_deviations(z: Array, signs: Array, share: float) -> Array:
 
 
 class Directed(Detector):
-    """A method that knows which way disease moves each feature."""
+    """A method that knows which way disease moves each feature, and scales its input itself."""
 
     directions: Directions
 
@@ -96,9 +120,8 @@ class Deviation(Directed):
         return {"reverse": (False, True)} if self._has_directions() else {}
 
     def _learn(self, X: Array) -> State:
-        mean, spread = mean_and_spread(X)
-        signs = direction_signs(self.directions, X.shape[1]) * (-1 if self.reverse else 1)
-        return {"mean": mean, "spread": spread, "signs": signs, "share": self.share}
+        state = learn_deviations(X, direction_signs(self.directions, X.shape[1]))
+        return state | {"signs": -state["signs"] if self.reverse else state["signs"], "share": self.share}
 
     def _score(self, state: State, X: Array) -> Array:
-        return worst_deviations((X - state["mean"]) / state["spread"], state["signs"], state["share"])
+        return worst_deviations(deviations(state, X), state["signs"], state["share"])

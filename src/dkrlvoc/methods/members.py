@@ -12,7 +12,7 @@ from scipy.spatial.distance import cdist
 
 from dkrlvoc.arrays import Array
 from dkrlvoc.methods import nystrom
-from dkrlvoc.methods.deviation import worst_deviations
+from dkrlvoc.methods.deviation import deviations, learn_deviations, worst_deviations
 from dkrlvoc.methods.kernels import kernel_width, rbf, squared_distances
 from dkrlvoc.methods.layers import symmetric_inverse
 from dkrlvoc.selection.detector import State, in_chunks
@@ -111,13 +111,15 @@ def learn_members(members: Sequence[str], X: Array, signs: Array, exact: bool, s
     order = np.arange(len(X)) if exact else np.random.default_rng(seed).permutation(len(X))
     n_sample = len(X) if exact else min(SAMPLE_ROWS, max(1, len(X) * 9 // 10))
     n_centres = len(X) if exact else min(nystrom.LANDMARKS, n_sample)
-    state: State = {"members": list(members), "mean": mean, "spread": spread, "signs": signs, "machines": {}}
+    state: State = {"members": list(members), "mean": mean, "spread": spread, "machines": {}}
+    if any(member.startswith("deviation") for member in members):
+        state["deviation"] = learn_deviations(X, signs)
     state |= {
         "rows": z[order[:n_sample]],
         "n_centres": n_centres,
         "n_neighbours": max(1, min(NEIGHBOURS, n_sample - 1)),
     }
-    left_out = _deviation_scores(state, z) if exact else {}
+    left_out = _deviation_scores(state, X) if exact else {}
     for space, kernels in _plan(members).items():
         centres = _in_space(state["rows"][:n_centres], space)
         separations = _separations(centres, centres, space)
@@ -141,19 +143,21 @@ def learn_members(members: Sequence[str], X: Array, signs: Array, exact: bool, s
     return state, in_chunks(lambda rows: score_members(state, rows).T, X[order[n_sample:][:SAMPLE_ROWS]]).T
 
 
-def _deviation_scores(state: State, z: Array) -> dict[str, Array]:
-    scores = {}
+def _deviation_scores(state: State, X: Array) -> dict[str, Array]:
+    if "deviation" not in state:
+        return {}
+    z, signs, scores = deviations(state["deviation"], X), state["deviation"]["signs"], {}
     for member in state["members"]:
         score, share, *reverse = member.split(":")
         if score == "deviation":
-            scores[member] = worst_deviations(z, -state["signs"] if reverse else state["signs"], float(share))
+            scores[member] = worst_deviations(z, -signs if reverse else signs, float(share))
     return scores
 
 
 def score_members(state: State, X: Array) -> Array:
     """A row for each member."""
     z = (X - state["mean"]) / state["spread"]
-    scores = _deviation_scores(state, z)
+    scores = _deviation_scores(state, X)
     for space, kernels in _plan(state["members"]).items():
         rows = _in_space(z, space)
         known = state["rows"] if "" in kernels else state["rows"][: state["n_centres"]]
