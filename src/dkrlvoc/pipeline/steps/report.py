@@ -3,9 +3,8 @@
 from pathlib import Path
 
 from dkrlvoc.pipeline.job import Job
+from dkrlvoc.report.page import write_report
 
 
 def report(job: Job) -> None:
-    Path(job.output.figures).mkdir()
-    Path(job.output.html).touch()
-    Path(job.output.headline).touch()
+    write_report(Path(job.settings["folder"]))

@@ -1,0 +1,138 @@
+"""A methods section for a manuscript, from the settings that the run used."""
+
+from dkrlvoc.cohorts.registry import IMAGE_KINDS
+from dkrlvoc.evaluation.intervals import DRAWS, MIN_PATIENTS
+from dkrlvoc.evaluation.splits import FOLDS
+from dkrlvoc.evaluation.tables import REFERENCE_METHOD
+from dkrlvoc.report.results import Dataset
+from dkrlvoc.report.words import counted, listed, method_name, share, unit
+
+IMAGE_FEATURES = {
+    "wavelet": "quantiles of the bands of a three-level db4 wavelet transform of the grey level",
+    "wavelet_thumbnail": "three-level db4 wavelet coefficients of a 32 × 24 grey thumbnail",
+    "stain": "quantiles of the three-level db4 wavelet bands of the colour-deconvolved stains",
+}
+CONVENTIONS = {
+    "equations": "the equations of Gautam et al. (2020)",
+    "released": "the code released by Gautam et al. (2020)",
+}
+KERNEL_FAMILY = {"ockelm", "vockelm", "mlockelm", "dkrlvoc"}
+GUARDED = {"mlockelm", "dkrlvoc"}
+
+
+def _data(dataset: Dataset) -> str:
+    about, spec = dataset.about, dataset.spec
+    labels = ", ".join(f"{counts['samples']:,} {label}" for label, counts in about["labels"].items())
+    text = f"The dataset {dataset.title} comprised {counted(about['samples'], unit(dataset))} ({labels})"
+    if dataset.kind == "breakhis":
+        text += f" at {about['recipe']['magnification']}X"
+    if dataset.has_repeated_patients:
+        text += f" from {counted(about['patients'], 'patient')}"
+    else:
+        text += ", each counted as one patient"
+    if excluded := about["qc"]["excluded"]:
+        text += f", after {counted(excluded, 'exclusion')}"
+    if limits := spec.get("max_per_label"):
+        text += f"; at most {listed(f'{most} {label}' for label, most in limits.items())} were drawn at random"
+    meanings = IMAGE_FEATURES if dataset.kind in IMAGE_KINDS else {}
+    sets = [f"{name} ({size} {meanings.get(name, 'features')})" for name, size in about["feature_sets"].items()]
+    text += f". Its feature {'sets were' if len(sets) > 1 else 'set was'} {listed(sets)}."
+    if dataset.kind == "freesurfer":
+        text += (
+            " These were regional FreeSurfer measures, summed over the hemispheres, with volumes divided by the "
+            "estimated intracranial volume."
+        )
+    return text
+
+
+def _preparation(dataset: Dataset) -> str:
+    spec, sets = dataset.spec, dataset.about["feature_sets"]
+    steps = [] if dataset.kind in IMAGE_KINDS else ["any missing values were filled with medians"]
+    if covariates := spec.get("covariates"):
+        steps.append(f"features were adjusted for {listed(covariates)} by linear regression")
+    unscaled = [name for name in sets if dataset.kind in IMAGE_KINDS and name.startswith("wavelet")]
+    if spec["scale"] == "zscore" or (spec["scale"] == "auto" and dataset.kind != "freesurfer" and not unscaled):
+        steps.append("features were z-scored")
+    elif spec["scale"] == "auto" and dataset.kind == "freesurfer" and "strict" in spec["protocols"]:
+        steps.append("features were z-scored under the strict protocol")
+    elif spec["scale"] == "auto" and 0 < len(unscaled) < len(sets):
+        steps.append(f"features other than {listed(unscaled)} were z-scored")
+    return f"Using the training targets alone, {listed(steps)}." if steps else "Features were not scaled beforehand."
+
+
+def _models(dataset: Dataset) -> str:
+    names = [method.get("estimator") or method_name(method["name"]) for method in dataset.spec["methods"]]
+    if not names:
+        return "Only the baseline that accepts every sample was evaluated."
+    text = (
+        f"One-class models ({listed(names)}) were trained on target samples only, and compared with accepting every "
+        "sample."
+    )
+    if KERNEL_FAMILY & set(dataset.methods):
+        text += f" The kernel least-squares methods followed {CONVENTIONS[dataset.spec['conventions']]}."
+    labelled = [bool(task["outlier"]) for task in dataset.tasks.values()]
+    if any(labelled):
+        text += " Labelled outliers outside the test set served to choose parameters."
+    if not all(labelled):
+        text += " Without outliers, parameters were chosen by consistency-based selection (Leng et al.)."
+    return text
+
+
+def _repeated(dataset: Dataset, protocol: str) -> str:
+    rows = dataset.by_sample
+    repeats = rows["repeat"][rows["protocol"] == protocol].nunique()
+    return f" Results were averaged over {repeats} repeats." if repeats > 1 else ""
+
+
+def _strict(dataset: Dataset, has_outliers: bool) -> str:
+    folds = "folds" if "splits" in dataset.spec else f"{FOLDS} folds (fewer if there were fewer target patients)"
+    text = f"Under the strict protocol, patients were divided into {folds} for nested cross-validation"
+    text += ", with parameters chosen by AUROC in the inner folds. " if has_outliers else ". "
+    if guarded := [method_name(method) for method in dataset.methods if method in GUARDED]:
+        text += f"The distance to the nearest training sample was added to the score of {listed(guarded)} when large. "
+    text += (
+        f"The threshold was set on held-out training targets to flag {share(dataset.spec['reject'])} of new targets."
+        + _repeated(dataset, "strict")
+    )
+    if dataset.has_repeated_patients:
+        text += " A patient was given their mean score, and counted as flagged if most of their samples were."
+    text += (
+        f" Where each class had at least {MIN_PATIENTS} patients, 95% intervals came from {DRAWS:,} bootstrap resamples "
+        "of the tested patients, without refitting, or from the exact binomial bound for an estimate of 0 or 1"
+    )
+    return text + ("; differences from DKRLVOC were paired." if REFERENCE_METHOD in dataset.methods else ".")
+
+
+def _paper(dataset: Dataset, has_outliers: bool) -> str:
+    spec = dataset.spec
+    if "splits" in spec:
+        text = "the test set was that of an earlier run, where it had one"
+    elif spec.get("split"):
+        text = "the split given with the data was used"
+    else:
+        text = f"{share(spec['test_size'])} of each label's samples were drawn for testing, without regard to patients"
+    if has_outliers:
+        criterion = "F1" if spec["conventions"] == "equations" else "the geometric mean of precision and recall"
+        text += f"; parameters and the rejected share δ were chosen by {criterion} in cross-validation on the rest"
+    return (
+        f"Under the paper protocol, {text}, and the threshold was set on the training targets' own scores."
+        + _repeated(dataset, "paper")
+    )
+
+
+def _procedure(dataset: Dataset) -> str:
+    has_outliers = any(task["outlier"] for task in dataset.tasks.values())
+    protocols = {"strict": _strict, "paper": _paper}
+    sentences = [_preparation(dataset), _models(dataset)]
+    sentences += [say(dataset, has_outliers) for name, say in protocols.items() if name in dataset.spec["protocols"]]
+    sentences += ["For F1, precision and recall the target class was positive."] * has_outliers
+    return " ".join([*sentences, f"The random seed was {dataset.spec['seed']}."])
+
+
+def methods_paragraphs(datasets: list[Dataset], versions: dict[str, str]) -> list[str]:
+    """A paragraph for each group of datasets that were treated alike."""
+    groups: dict[str, list[str]] = {}
+    for dataset in datasets:
+        groups.setdefault(_procedure(dataset), []).append(_data(dataset))
+    software = f"The analysis used dkrlvoc {versions['dkrlvoc']} on Python {versions['python']}."
+    return [" ".join([*data, procedure, software]) for procedure, data in groups.items()]

@@ -1,0 +1,154 @@
+"""A results folder, read once for all sections of the report."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from math import nan
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import yaml
+
+from dkrlvoc.evaluation.headline import Headline, preferred
+from dkrlvoc.evaluation.outcomes import ACCEPT_ALL, OK
+from dkrlvoc.evaluation.tables import COUNTS, METRICS, REFERENCE_METHOD
+from dkrlvoc.files import file_name
+from dkrlvoc.tsv import read_tsv
+
+KEY = [*Headline._fields, "level"]
+TABLES = ("metrics", "intervals", "parameters", "timings", "f1_by_reject", "f1_by_test_size")
+NOT_EVALUABLE = "not evaluable"
+
+
+@dataclass
+class Result:
+    """One method on one task, averaged over the repeats."""
+
+    values: dict[str, Any]
+    # For each metric, its row of intervals.tsv.
+    intervals: dict[str, dict[str, Any]]
+
+    def __getitem__(self, name: str) -> Any:
+        return self.values[name]
+
+    def bounds(self, metric: str, prefix: str = "") -> tuple[float, float]:
+        row = self.intervals.get(metric, {})
+        return row.get(f"{prefix}low", nan), row.get(f"{prefix}high", nan)
+
+    def difference(self, metric: str) -> float:
+        return self.intervals.get(metric, {}).get("difference", nan)
+
+    @property
+    def tested(self) -> bool:
+        return pd.notna(self["n_target"])
+
+    @property
+    def uncalibrated(self) -> bool:
+        """`paper` never is calibrated, which is said of the protocol as a whole."""
+        return self.tested and self["protocol"] == "strict" and self["method"] != ACCEPT_ALL and not self["calibrated"]
+
+
+@dataclass
+class Dataset:
+    name: str
+    folder: Path
+    spec: dict[str, Any]
+    about: dict[str, Any]
+    # This dataset's rows of each of TABLES.
+    tables: dict[str, pd.DataFrame]
+    show_participants: bool
+
+    @property
+    def synthetic(self) -> bool:
+        return self.about["synthetic"]
+
+    @property
+    def title(self) -> str:
+        """The name wherever the reader sees it."""
+        return f"{self.name} (synthetic)" if self.synthetic else self.name
+
+    @property
+    def kind(self) -> str:
+        return self.about["kind"]
+
+    @property
+    def methods(self) -> list[str]:
+        return [*(method["name"] for method in self.spec["methods"]), ACCEPT_ALL]
+
+    @property
+    def tasks(self) -> dict[str, dict[str, Any]]:
+        return {task["name"]: task for task in self.about["tasks"]}
+
+    @property
+    def has_repeated_patients(self) -> bool:
+        return self.about["patients"] < self.about["samples"]
+
+    @cached_property
+    def by_sample(self) -> pd.DataFrame:
+        return self.tables["metrics"].query("level == 'sample'")
+
+    @cached_property
+    def qc(self) -> pd.DataFrame:
+        return read_tsv(self.folder / "qc.tsv")
+
+    @cached_property
+    def means(self) -> pd.DataFrame:
+        """A row for each KEY. A repeat without a result leaves the mean without one, and gives its status."""
+        metrics = self.tables["metrics"]
+        groups = metrics.assign(status=metrics["status"].mask(metrics["status"] == OK)).groupby(KEY, sort=False)
+        parts = [groups[METRICS].mean(skipna=False), groups[[*COUNTS, "calibrated"]].min()]
+        return pd.concat([*parts, groups["status"].first().fillna(OK)], axis=1).reset_index()
+
+    @cached_property
+    def _results(self) -> dict[tuple[str, ...], Result]:
+        results = {tuple(row[name] for name in KEY): Result(row, {}) for row in self.means.to_dict("records")}
+        for row in self.tables["intervals"].to_dict("records"):
+            results[tuple(row[name] for name in KEY)].intervals[row["metric"]] = row
+        return results
+
+    @cached_property
+    def headline(self) -> Headline:
+        protocol = preferred("protocol", self.spec["protocols"])
+        rows = self.by_sample[self.by_sample["protocol"] == protocol]
+        hopeless = set(rows["task"][rows["status"].str.startswith(NOT_EVALUABLE)])
+        task = preferred("task", [name for name in self.tasks if name not in hopeless] or self.tasks)
+        features = preferred("features", self.about["feature_sets"])
+        return Headline(task, features, protocol, preferred("method", self.methods))
+
+    @property
+    def headline_methods(self) -> list[str]:
+        wanted = dict.fromkeys([self.headline.method, REFERENCE_METHOD, ACCEPT_ALL])
+        return [method for method in wanted if method in self.methods]
+
+    def result(self, level: str = "sample", **changes: str) -> Result:
+        """The headline's result, or that of another `task`, `features`, `protocol` or `method`."""
+        return self._results[(*self.headline._replace(**changes), level)]
+
+    def of_headline(self, table: pd.DataFrame, *names: str) -> pd.DataFrame:
+        """The rows that agree with the headline in these columns."""
+        for name in names:
+            table = table[table[name] == getattr(self.headline, name)]
+        return table
+
+
+@dataclass
+class Results:
+    folder: Path
+    config: dict[str, Any]
+    datasets: list[Dataset]
+
+    def under(self, protocol: str) -> list[Dataset]:
+        return [dataset for dataset in self.datasets if protocol in dataset.spec["protocols"]]
+
+
+def load_results(folder: Path) -> Results:
+    config = yaml.safe_load((folder / "resolved_config.yaml").read_text(encoding="utf-8"))
+    tables = {name: read_tsv(folder / f"{name}.tsv") for name in TABLES}
+    datasets = []
+    for name, spec in config["datasets"].items():
+        own = folder / file_name(name)
+        about = json.loads((own / "dataset.json").read_text(encoding="utf-8"))
+        rows = {key: table[table["dataset"] == name] for key, table in tables.items()}
+        datasets.append(Dataset(name, own, spec, about, rows, config["show_participants"]))
+    return Results(folder, config, datasets)

@@ -1,0 +1,1 @@
+"""One function a section of the report, from the results to its blocks."""

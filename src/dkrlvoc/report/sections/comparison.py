@@ -1,0 +1,99 @@
+"""Methods, tasks and protocols side by side."""
+
+from dkrlvoc.evaluation.tables import REFERENCE_METHOD
+from dkrlvoc.report import words
+from dkrlvoc.report.blocks import (
+    METRIC_COLUMNS,
+    Block,
+    Cell,
+    Fold,
+    Section,
+    Table,
+    Text,
+    introduced,
+    metric_cell,
+    metric_cells,
+    per_dataset,
+)
+from dkrlvoc.report.results import Dataset, Result, Results
+
+PROTOCOLS = ("paper", "strict")
+DIFFERENCES = ("detection_rate", "false_alarm_rate", "auroc")
+
+
+def _differences(result: Result) -> list[Cell]:
+    if result["method"] == REFERENCE_METHOD:
+        return [Cell("")] * len(DIFFERENCES)
+    return [
+        Cell(words.number(result.difference(metric), metric, signed=True), words.interval(result, metric, True))
+        for metric in DIFFERENCES
+    ]
+
+
+def _every_method(dataset: Dataset) -> Table:
+    paired = dataset.headline.protocol == "strict" and REFERENCE_METHOD in dataset.methods
+    rows: list[list[str | Cell]] = []
+    for method in dataset.methods:
+        result = dataset.result(method=method)
+        rows.append([words.method_name(method), *metric_cells(result), *(_differences(result) if paired else [])])
+    return Table(
+        f"{words.subject(dataset)}, {dataset.headline.protocol} protocol, by {words.unit(dataset)}.",
+        ["Method", *METRIC_COLUMNS, *(words.METRIC_NAMES[metric] for metric in DIFFERENCES if paired)],
+        rows,
+        groups=[("", 1 + len(METRIC_COLUMNS)), ("Minus DKRLVOC, on the same patients", 3)] if paired else [],
+        strong_rows=[dataset.methods.index(dataset.headline.method)],
+    )
+
+
+def _every_task(dataset: Dataset) -> list[Block]:
+    headline = dataset.headline
+    keys = [(task, features) for task in dataset.tasks for features in dataset.about["feature_sets"]]
+    if len(keys) == 1:
+        return []
+    rows: list[list[str | Cell]] = [
+        [task, features, *metric_cells(dataset.result(task=task, features=features))] for task, features in keys
+    ]
+    name = words.method_name(headline.method)
+    caption = f"{dataset.title}: {name}, {headline.protocol} protocol. A task's name starts with its target."
+    table = Table(caption, ["Task", "Features", *METRIC_COLUMNS], rows, 2, strong_rows=[keys.index(headline[:2])])
+    return [Fold(f"{name} on every task and feature set", [table])]
+
+
+def methods_compared(results: Results) -> Section:
+    opening = Text(
+        "Every method was tested on the same samples. Among many methods one comes first by luck, so trust a "
+        "difference only if its interval excludes zero, and confirm it on new data. The headline is in bold."
+    )
+    blocks = per_dataset(
+        [dataset for dataset in results.datasets if dataset.means["n_target"].notna().any()],
+        lambda dataset: [_every_method(dataset), *_every_task(dataset)],
+    )
+    return Section("methods", "All methods", introduced([opening], blocks))
+
+
+def _both_protocols(dataset: Dataset) -> list[Block]:
+    if len(dataset.spec["protocols"]) < len(PROTOCOLS):
+        return []
+    rows: list[list[str | Cell]] = []
+    for method in dataset.methods:
+        both = [dataset.result(method=method, protocol=protocol) for protocol in PROTOCOLS]
+        cells = [metric_cell(result, metric).text for metric in words.HEADLINE_METRICS for result in both]
+        rows.append([words.method_name(method), *cells])
+    table = Table(
+        f"{words.subject(dataset)}, by {words.unit(dataset)}.",
+        ["Method", *PROTOCOLS * len(METRIC_COLUMNS)],
+        rows,
+        groups=[("", 1), *((name, len(PROTOCOLS)) for name in METRIC_COLUMNS)],
+        strong_rows=[dataset.methods.index(dataset.headline.method)],
+    )
+    return [table]
+
+
+def protocols_compared(results: Results) -> Section:
+    opening = Text(
+        "The paper's protocol splits samples without regard to patients, so a model may be tested on a patient it was "
+        "trained on, and it sets the threshold on the training samples themselves. The strict protocol tests only on "
+        "unseen patients, with a threshold set on held-out ones. Where the two differ, expect the strict figure."
+    )
+    blocks = introduced([opening], per_dataset(results.datasets, _both_protocols))
+    return Section("protocols", "Paper beside strict", blocks)

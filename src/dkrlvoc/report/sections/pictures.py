@@ -1,0 +1,120 @@
+"""The most and least typical images, wavelet bands and segmentation slices."""
+
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from PIL import Image
+
+from dkrlvoc.cohorts.registry import IMAGE_KINDS
+from dkrlvoc.report import canvas, words
+from dkrlvoc.report.blocks import Block, Figure, Section, Text, per_dataset
+from dkrlvoc.report.results import Dataset, Results
+from dkrlvoc.tsv import read_tsv
+
+ENDS = {"typical": "Most typical", "unusual": "Least typical"}
+COLUMNS = 5
+
+
+def _is_hidden(dataset: Dataset) -> bool:
+    return dataset.kind != "breakhis" and not dataset.show_participants
+
+
+def _index(dataset: Dataset) -> pd.DataFrame:
+    return read_tsv(dataset.folder / "pictures/index.tsv")
+
+
+def _show(panel: Axes, dataset: Dataset, row: dict[str, Any], lines: list[str]) -> None:
+    with Image.open(dataset.folder / "pictures" / row["file"]) as picture:
+        panel.imshow(picture.convert("RGB"))
+    text = "\n".join(canvas.shortened(line, 30) for line in lines if line)
+    panel.text(0.5, -0.03, text, transform=panel.transAxes, ha="center", va="top", size=8)
+    panel.set_axis_off()
+
+
+def _describe(dataset: Dataset, row: dict[str, Any]) -> list[str]:
+    label = words.SUBTYPES.get(row["label"], row["label"]) if dataset.kind == "breakhis" else row["label"]
+    facts = []
+    if row["task"]:
+        facts.append("target" if row["label"] in dataset.tasks[row["task"]]["target"] else "outlier")
+    if pd.notna(row["flagged"]):
+        facts.append("flagged" if row["flagged"] else "not flagged")
+    return [label, ", ".join(facts), row["sample"] if dataset.show_participants else ""]
+
+
+def _ranking(row: pd.Series) -> str:
+    return (
+        f"{words.method_name(row['method'])} on {row['task']}, {row['features']} features, {row['protocol']} protocol"
+    )
+
+
+def _credit(dataset: Dataset) -> str:
+    return " From BreakHis (Spanhol et al. 2016)." if dataset.kind == "breakhis" and not dataset.synthetic else ""
+
+
+def _extremes(dataset: Dataset) -> list[Block]:
+    if _is_hidden(dataset):
+        return [Text("The pictures are hidden, since they may be faces or scans. show_participants: true adds them.")]
+    index = _index(dataset)
+    if (shown := index[index["role"].isin(list(ENDS))]).empty:
+        return []
+    title = f"{dataset.title}: the most and least typical images"
+    figure, axes = canvas.panels(title, len(ENDS) * COLUMNS, COLUMNS, 1.2, (0.08, 0.55, 0.05), indent=0.3)
+    for panel in axes:
+        panel.set_axis_off()
+    for start, (role, name) in zip(range(0, len(axes), COLUMNS), ENDS.items(), strict=True):
+        box = axes[start].get_position()
+        figure.text(0.02, (box.y0 + box.y1) / 2, name, rotation=90, ha="center", va="center", weight="bold")
+        for panel, row in zip(axes[start:][:COLUMNS], shown[shown["role"] == role].to_dict("records"), strict=False):
+            _show(panel, dataset, row, _describe(dataset, row))
+    caption = (
+        f"{dataset.title}, as ranked by {_ranking(shown.iloc[0])}; one image a patient in each row. An outlier in the "
+        "top row looks like the targets to the model, and a target in the bottom row does not. If the rows differ "
+        f"mainly in colour or focus, the model may be seeing the preparation and not the tissue.{_credit(dataset)}"
+    )
+    return [Figure(f"images.{dataset.name}", caption, canvas.rendered(figure), photographic=True)]
+
+
+def pictures(results: Results) -> Section:
+    datasets = [dataset for dataset in results.datasets if dataset.kind in IMAGE_KINDS]
+    return Section("images", "Typical and unusual images", per_dataset(datasets, _extremes))
+
+
+def wavelet_bands(dataset: Dataset) -> list[Block]:
+    if dataset.kind not in IMAGE_KINDS or _is_hidden(dataset):
+        return []
+    index = _index(dataset)
+    rows = index[~index["role"].isin(list(ENDS))].to_dict("records")
+    if not rows:
+        return []
+    title = f"{dataset.title}: an image and its wavelet bands"
+    figure, axes = canvas.panels(title, len(rows) + 2, COLUMNS, 1.2, (0.08, 0.28, 0.02))
+    # The picture stands alone in the first column, with a level's four bands in each row beside it.
+    for blank in (axes.pop(2 * COLUMNS), axes.pop(COLUMNS)):
+        blank.remove()
+    for panel, row in zip(axes, rows, strict=True):
+        name = row["role"].replace("level", "level ").replace("_", ", ")
+        _show(panel, dataset, row, [_describe(dataset, row)[0] if name == "image" else name])
+    caption = (
+        f"{dataset.title}: the db4 transform of one image's grey level, as in the paper's Figure 16. Bright marks an "
+        f"edge in the band's direction; each level is half as fine as the one above.{_credit(dataset)}"
+    )
+    return [Figure(f"wavelet_bands.{dataset.name}", caption, canvas.rendered(figure), photographic=True)]
+
+
+def brain_slices(dataset: Dataset) -> list[Block]:
+    if dataset.kind != "freesurfer":
+        return []
+    if _is_hidden(dataset):
+        return [Text("Scans are hidden. Where segmentations exist, show_participants: true adds a slice of them.")]
+    if not (rows := _index(dataset).to_dict("records")):
+        return [Text("No scan has a segmentation volume (mri/aseg.mgz), so there is no slice to show.")]
+    figure, axes = canvas.panels(f"{dataset.title}: segmentation slices", len(rows), 2, 2.8, (0.1, 0.7, 0.05))
+    for panel, row in zip(axes, rows, strict=True):
+        place = f"{ENDS[row['role']]} with a volume" if row["role"] in ENDS else ""
+        _show(panel, dataset, row, [place, *_describe(dataset, row)])
+    caption = (
+        f"{dataset.title}: coronal slices through the hippocampi (yellow), with the ventricles in purple and the "
+        "person's left on the left."
+    )
+    return [Figure(f"slices.{dataset.name}", caption, canvas.rendered(figure), photographic=True)]

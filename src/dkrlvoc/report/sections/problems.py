@@ -1,0 +1,89 @@
+"""What was left out, and which results are missing or doubtful."""
+
+from collections import Counter
+
+import pandas as pd
+
+from dkrlvoc.evaluation.outcomes import ACCEPT_ALL, OK
+from dkrlvoc.report import words
+from dkrlvoc.report.blocks import Block, Bullets, Section, Table, Text, per_dataset
+from dkrlvoc.report.privacy import reason_kinds, scrubbed
+from dkrlvoc.report.results import Dataset, Results
+
+STATUSES = {"excluded": "Excluded", "warning": "Used with a warning", "unused": "Not needed"}
+MOST_NAMED = 4
+MOST_INPUTS = 200
+
+
+def _counts(datasets: list[Dataset]) -> Table:
+    rows = []
+    for dataset in datasets:
+        about = dataset.about
+        counts = about["samples"], about["patients"], *(about["qc"][status] for status in STATUSES)
+        rows.append([dataset.title, *(f"{count:,}" for count in counts)])
+    caption = "Every input that was found is counted here, and has its own line in the dataset's qc.tsv."
+    return Table(caption, ["Dataset", "Samples used", "Patients", *STATUSES.values()], rows)
+
+
+def _inputs(dataset: Dataset) -> list[Block]:
+    qc = pd.concat([dataset.qc[dataset.qc["status"] == status] for status in STATUSES])
+    if qc.empty:
+        return []
+    kinds: Counter[tuple[str, str]] = Counter()
+    for (status, reason), count in qc.groupby(["status", "reason"], sort=False).size().items():
+        kinds.update({(STATUSES[status], kind): count for kind in reason_kinds(status, reason)})
+    rows = [[*key, f"{count:,}"] for key, count in kinds.items()]
+    blocks: list[Block] = [Table(f"{dataset.title}: inputs by reason.", ["Status", "Reason", "Inputs"], rows, 2)]
+    lost = {label: counts for label, counts in dataset.about["labels"].items() if counts["excluded"]}
+    if lost:
+        shares = (f"{one['excluded']} of {one['excluded'] + one['samples']} {label}" for label, one in lost.items())
+        blocks.append(Text(f"Excluded by label: {words.listed(shares)}."))
+    if dataset.show_participants:
+        caption = f"{dataset.title}: each of them" + (f", up to {MOST_INPUTS}." if len(qc) > MOST_INPUTS else ".")
+        named = qc[["sample", "status", "reason"]].head(MOST_INPUTS).replace({"status": STATUSES})
+        blocks.append(Table(caption, ["Input", "Status", "Reason"], named.to_numpy().tolist(), 3))
+    return blocks
+
+
+def _some(names: list[str], total: int, noun: str) -> str:
+    if len(names) >= total > 1:
+        return "all"
+    more = f" and {words.counted(len(names) - MOST_NAMED, f'more {noun}')}" if len(names) > MOST_NAMED else ""
+    return ", ".join(names[:MOST_NAMED]) + more
+
+
+def _results(dataset: Dataset) -> list[Block]:
+    rows = dataset.by_sample[dataset.by_sample["method"] != ACCEPT_ALL]
+    uncalibrated = (rows["protocol"] == "strict") & ~rows["calibrated"].astype(bool) & (rows["status"] == OK)
+    remarks = [
+        rows[rows["status"] != OK].assign(remark=rows["status"]),
+        rows[uncalibrated].assign(remark="uncalibrated for new patients: too few training patients"),
+        rows[rows["n_unseen_site"] > 0].assign(
+            remark="some test samples had a site, or other covariate level, unseen in training; "
+            "they got the pooled adjustment"
+        ),
+        rows[rows["note"] != ""].assign(remark=rows["note"]),
+    ]
+    table = [
+        [
+            scrubbed(remark, dataset),
+            _some([words.method_name(name) for name in own["method"].unique()], len(dataset.methods) - 1, "method"),
+            _some(list(own["task"].unique()), len(dataset.tasks), "task"),
+            ", ".join(own["protocol"].unique()),
+        ]
+        for remark, own in pd.concat(remarks).dropna(subset="task").groupby("remark", sort=False)
+    ]
+    caption = f"{dataset.title}: results that are missing or need care. metrics.tsv has each one."
+    return [Table(caption, ["What", "Methods", "Tasks", "Protocol"], table, 4)] if table else []
+
+
+def _dataset(dataset: Dataset) -> list[Block]:
+    notes = [scrubbed(note, dataset) for note in dataset.about["notes"]]
+    return [*([Bullets(notes, "caution")] if notes else []), *_inputs(dataset), *_results(dataset)]
+
+
+def problems(results: Results) -> Section:
+    failed = [one.title for one in results.datasets if one.by_sample["status"].str.startswith("failed").any()]
+    alarm = Bullets([f"A method failed on {words.listed(failed)}."] if failed else [], "caution")
+    blocks = [alarm, _counts(results.datasets), *per_dataset(results.datasets, _dataset)]
+    return Section("problems", "Problems and exclusions", blocks)

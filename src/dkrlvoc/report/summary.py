@@ -1,0 +1,35 @@
+"""headline.txt: the plain-text table that a run ends with."""
+
+from textwrap import wrap
+
+from dkrlvoc.report import verdict, words
+from dkrlvoc.report.blocks import METRIC_COLUMNS
+from dkrlvoc.report.results import Dataset, Results
+
+WIDTH = 96
+_ROW = "  {:<14.14} {:<19} {:<19} {:<20} {}"
+
+
+def _lines(dataset: Dataset, said: set[str]) -> list[str]:
+    headline = dataset.headline
+    where = "unseen patients" if headline.protocol == "strict" else "the paper's protocol"
+    lines = wrap(f"{dataset.name}: {headline.task}, {headline.features} features, {where}", WIDTH)
+    for method in dataset.headline_methods:
+        if (result := dataset.result(method=method)).tested:
+            texts = [(words.estimate(result, name), words.interval(result, name)) for name in words.HEADLINE_METRICS]
+            cells = [f"{value} ({bounds.replace(' to ', '-')})" if bounds else value for value, bounds in texts]
+            lines.append(_ROW.format(method, *cells).replace(words.MISSING, "-"))
+    remarks = [verdict.answer(dataset)] * (words.estimate(dataset.result(), "false_alarm_rate") == words.MISSING)
+    for remark in remarks + [caution for caution in verdict.cautions(dataset) if caution not in said]:
+        lines += wrap(remark, WIDTH, initial_indent="  ! ", subsequent_indent="    ")
+    return [f"{line:<{WIDTH}} [synthetic]" for line in lines] if dataset.synthetic else lines
+
+
+def headline_text(results: Results) -> str:
+    shared = verdict.shared_cautions(results.datasets)
+    lines = [_ROW.format("", *METRIC_COLUMNS)]
+    lines += [line for dataset in results.datasets for line in _lines(dataset, set(shared))]
+    lines += [line for caution in shared for line in wrap(f"Every dataset: {caution}", WIDTH)]
+    if results.under("strict"):
+        lines.append("In brackets: 95% intervals. accept_all flags nothing.")
+    return "\n".join(lines) + "\n"

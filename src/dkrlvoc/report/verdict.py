@@ -1,0 +1,121 @@
+"""A dataset's headline result in sentences, with all that limits it."""
+
+from math import isnan
+
+from dkrlvoc.evaluation.intervals import MIN_PATIENTS
+from dkrlvoc.evaluation.outcomes import ACCEPT_ALL, MIN_CALIBRATION_PATIENTS
+from dkrlvoc.evaluation.tables import REFERENCE_METHOD
+from dkrlvoc.report import words
+from dkrlvoc.report.privacy import scrubbed
+from dkrlvoc.report.results import NOT_EVALUABLE, Dataset, Result
+from dkrlvoc.report.words import counted, method_name
+
+
+def _with_interval(result: Result, metric: str) -> str:
+    bounds = words.interval(result, metric)
+    percent = "%" if metric.endswith("_rate") else ""
+    return words.estimate(result, metric) + (f" (95% interval {bounds}{percent})" if bounds else "")
+
+
+def _cases(dataset: Dataset, result: Result, side: str) -> str:
+    noun = "patient" if result["level"] == "patient" else words.unit(dataset)
+    return counted(result[f"n_{side}"], f"{words.side_name(dataset, side)} {noun}")
+
+
+def _rates(dataset: Dataset, result: Result) -> str:
+    alarms = f"wrongly flagged {_with_interval(result, 'false_alarm_rate')} of {_cases(dataset, result, 'target')}"
+    if not result["n_outlier"]:
+        return alarms
+    return f"detected {_with_interval(result, 'detection_rate')} of {_cases(dataset, result, 'outlier')}, and {alarms}"
+
+
+def answer(dataset: Dataset) -> str:
+    result, name = dataset.result(), method_name(dataset.headline.method)
+    if result["status"].startswith((NOT_EVALUABLE, "failed")):
+        what = "This task is" if result["status"].startswith(NOT_EVALUABLE) else name
+        return f"There is no result. {what} {scrubbed(result['status'], dataset).rstrip('.')}."
+    where = "On patients it had never seen" if result["protocol"] == "strict" else "Under the paper's protocol"
+    if isnan(result["false_alarm_rate"]):
+        return f"{name} could call no case typical or unusual: {result['status'].removeprefix('no calls: ')}."
+    return f"{where}, {name} {_rates(dataset, result)}."
+
+
+def _comparison(result: Result) -> str:
+    difference = result.difference("auroc")
+    if result["method"] == REFERENCE_METHOD or isnan(difference):
+        return ""
+    low, high = result.bounds("auroc", "difference_")
+    text = f"The difference from DKRLVOC's AUROC is {words.number(difference, 'auroc', signed=True)}"
+    if isnan(low):
+        return f"{text}, with no interval to judge it by."
+    meaning = "better than" if low > 0 else "worse than" if high < 0 else "not shown to differ from"
+    return f"{text} ({words.interval(result, 'auroc', True)}), so {method_name(result['method'])} is {meaning} it here."
+
+
+def details(dataset: Dataset) -> list[str]:
+    result, sentences = dataset.result(), []
+    if not result.tested:
+        return []
+    if result["protocol"] == "strict" and not isnan(result["false_alarm_rate"]):
+        sentences.append(f"The threshold was set for {words.share(dataset.spec['reject'])} false alarms.")
+        if dataset.has_repeated_patients:
+            sentences.append(
+                f"Counting a patient as flagged when most of their {words.unit(dataset)}s are, "
+                f"it {_rates(dataset, dataset.result('patient'))}."
+            )
+    if not isnan(result["auroc"]):
+        sentences += [f"Its AUROC was {_with_interval(result, 'auroc')}.", _comparison(result)]
+    return list(filter(None, sentences))
+
+
+def _about_chance(result: Result) -> str:
+    low, high = result.bounds("auroc")
+    if low <= 0.5 <= high:
+        return "The AUROC's interval includes chance (0.5): these data do not show that the classes can be told apart."
+    if high < 0.5:
+        return "The AUROC is below chance (0.5): the outliers look more typical than the targets do."
+    return ""
+
+
+def _about_the_choice(dataset: Dataset) -> list[str]:
+    headline, sentences = dataset.headline, []
+    if headline.protocol != "strict":
+        sentences.append(
+            "The strict protocol was not run. These figures come from the paper's protocol, which does not keep "
+            "patients apart or calibrate its threshold: they do not hold for new patients, and have no interval."
+        )
+    if headline.method != "ensemble":
+        sentences.append(f"Ensemble was not run, so {method_name(headline.method)} takes its place, by a fixed rule.")
+    return sentences
+
+
+def cautions(dataset: Dataset) -> list[str]:
+    result = dataset.result()
+    sentences = ["These data are synthetic, and say nothing about real patients."] * dataset.synthetic
+    sentences += _about_the_choice(dataset)
+    if not result.tested or dataset.headline.method == ACCEPT_ALL:
+        return sentences
+    if not result["n_outlier"]:
+        sentences.append("No outlier was tested, so only false alarms could be measured, and not detection.")
+    if result["protocol"] == "strict":
+        sentences.append(_about_chance(result))
+        if min(result["n_target_patients"], result["n_outlier_patients"] or MIN_PATIENTS) < MIN_PATIENTS:
+            sentences.append(
+                f"There is no interval, since a class has fewer than {MIN_PATIENTS} patients. "
+                "Other patients could give very different figures."
+            )
+    if result.uncalibrated:
+        cause = (
+            f"a model had only {counted(result['n_train_patients'], 'training patient')}, "
+            f"and {MIN_CALIBRATION_PATIENTS} are needed"
+            if result["n_train_patients"] < MIN_CALIBRATION_PATIENTS
+            else "there are too few targets for the share of false alarms asked for"
+        )
+        sentences.append(f"Uncalibrated for new patients: {cause}. Their false-alarm rate may be far from the one set.")
+    return list(filter(None, sentences))
+
+
+def shared_cautions(datasets: list[Dataset]) -> list[str]:
+    """What holds for the headlines of all of several datasets, and need be said only once."""
+    first, *others = map(_about_the_choice, datasets)
+    return [sentence for sentence in first if others and all(sentence in other for other in others)]

@@ -1,0 +1,88 @@
+"""Names and numbers as the reader sees them."""
+
+from collections.abc import Iterable
+from math import isnan
+
+from dkrlvoc.cohorts.tasks import BENIGN, MALIGNANT
+from dkrlvoc.report.results import Dataset, Result
+
+MISSING = "–"
+METHOD_NAMES = {
+    "ocrf": "OCRF", "naive_parzen": "Naive Parzen", "kmeans": "k-means", "nn": "1-NN", "knn": "k-NN",
+    "autoencoder": "Auto-encoder", "pca": "PCA", "mst": "MST", "kcenters": "k-centers", "mpm": "MPM", "lpdd": "LPDD",
+    "ocsvm": "OCSVM", "svdd": "SVDD", "ockelm": "OCKELM", "vockelm": "VOCKELM", "mlockelm": "ML-OCKELM",
+    "dkrlvoc": "DKRLVOC", "ocelm": "OCELM", "deviation": "Deviation", "ensemble": "Ensemble",
+    "accept_all": "Accept all",
+}  # fmt: skip
+METRIC_NAMES = {
+    "detection_rate": "Detected", "false_alarm_rate": "False alarms", "auroc": "AUROC", "f1": "F1",
+    "accuracy": "Accuracy", "gmean": "G-mean", "precision": "Precision", "recall": "Recall",
+}  # fmt: skip
+HEADLINE_METRICS = ("detection_rate", "false_alarm_rate", "auroc", "f1")
+SUBTYPES = {
+    "AN": "adenosis", "FA": "fibroadenoma", "PT": "phyllodes tumour", "TA": "tubular adenoma",
+    "DC": "ductal carcinoma", "LC": "lobular carcinoma", "MC": "mucinous carcinoma", "PC": "papillary carcinoma",
+}  # fmt: skip
+PAIRS = [f"{target}_vs_{outlier}" for target in BENIGN for outlier in MALIGNANT]
+_UNITS = {"breakhis": "image", "images": "image", "freesurfer": "scan"}
+
+
+def method_name(method: str) -> str:
+    return METHOD_NAMES.get(method, method)
+
+
+def listed(items: Iterable[str], last: str = "and") -> str:
+    *others, final = items
+    return f"{', '.join(others)} {last} {final}" if others else final
+
+
+def counted(number: float, noun: str) -> str:
+    return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
+
+
+def share(value: float) -> str:
+    """A setting, such as `reject`, as an exact percentage."""
+    return f"{100 * value:g}%"
+
+
+def unit(dataset: Dataset) -> str:
+    return _UNITS.get(dataset.kind, "sample")
+
+
+def side_name(dataset: Dataset, side: str) -> str:
+    """What the headline task's `target` or `outlier` labels are called together."""
+    labels = dataset.tasks[dataset.headline.task][side]
+    if dataset.kind == "breakhis" and labels in (BENIGN, MALIGNANT):
+        return "benign" if labels == BENIGN else "malignant"
+    return listed(labels, "or") if 0 < len(labels) <= 3 else side
+
+
+def subject(dataset: Dataset) -> str:
+    """The dataset with its headline's task and feature set."""
+    return f"{dataset.title}: {dataset.headline.task}, {dataset.headline.features} features"
+
+
+def number(value: float, metric: str, signed: bool = False) -> str:
+    """AUROC on its own scale; all else in percent, without the sign."""
+    if isnan(value):
+        return MISSING
+    digits = 2 if metric == "auroc" else 0 if metric.endswith("_rate") else 1
+    scaled = value if metric == "auroc" else 100 * value
+    rounded = round(scaled, digits) + 0.0
+    # A rate that is not quite none or all must not read so.
+    if not digits and rounded in (0, 100) and abs(rounded - scaled) > 1e-9:
+        rounded, digits = round(scaled, 1) + 0.0, 1
+    return f"{rounded:{'+' if signed and rounded else ''}.{digits}f}"
+
+
+def estimate(result: Result, metric: str) -> str:
+    text = number(result[metric], metric)
+    return text + "%" if metric.endswith("_rate") and text != MISSING else text
+
+
+def interval(result: Result, metric: str, of_difference: bool = False) -> str:
+    """Empty where there is none, or where it is certain, as accepting everything is to flag nothing."""
+    low, high = result.bounds(metric, "difference_" if of_difference else "")
+    if isnan(low) or (low == high and result["method"] == "accept_all"):
+        return ""
+    return f"{number(low, metric, of_difference)} to {number(high, metric, of_difference)}"
