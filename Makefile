@@ -3,17 +3,19 @@ CORES ?= 8
 BIN := .venv/bin
 WORKFLOW := Snakefile workflow/rules
 
-.PHONY: run test test-all lint format bench
+.PHONY: run test test-slow test-all lint format bench
 
 run: .venv/installed
-	$(BIN)/snakemake --cores $(CORES) $(if $(CONFIG),--configfile "$(CONFIG)")
+	$(BIN)/snakemake --cores $(CORES) --rerun-incomplete $(if $(CONFIG),--configfile "$(CONFIG)")
 
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup -m "not slow"
 
-# Adds the tests that install a wheel, build a conda environment, start Slurm or take minutes.
-test-all: test
+# The tests that install a wheel, build a conda environment, submit to Slurm or take minutes.
+test-slow: .venv/installed-dev
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup -m slow
+
+test-all: test test-slow
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check
@@ -31,6 +33,8 @@ bench: .venv/installed
 	$(BIN)/python benchmarks/wavelet_speed.py
 
 .venv/installed: requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else \
+	"dkrlvoc needs Python 3.11 or newer, and $(PYTHON) is %d.%d. Name another: make run PYTHON=python3.12" % sys.version_info[:2])'
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --requirement requirements.txt --editable .
 	touch $@

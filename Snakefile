@@ -3,7 +3,7 @@ from pathlib import Path
 
 from snakemake.utils import min_version
 
-min_version("9.0")
+min_version("9.27")
 
 # A checkout runs its own source, installed or not.
 if (source := Path(str(workflow.current_basedir), "src")).is_dir():

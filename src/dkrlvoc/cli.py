@@ -54,7 +54,7 @@ def _run(options: list[str]) -> None:
         raise InputError(f"'{options[0]}' is no stage ({', '.join(STAGES)}). A config goes after --configfile.")
     if given.configfile and not Path(given.configfile).is_file():
         raise InputError(f"{given.configfile} does not exist. Check --configfile, or call `dkrlvoc init`.")
-    defaults = [] if given.cores else ["--cores", "all"]
+    defaults = ["--rerun-incomplete"] + ([] if given.cores else ["--cores", "all"])
     if not given.configfile and (config := Path(given.directory, CONFIG)).is_file():
         defaults += ["--configfile", str(config)]
     # --snakefile takes one value, so it ends the list of config files before a stage could be swallowed.

@@ -5,7 +5,7 @@ from dkrlvoc.pipeline.plan import JOINED_TABLES, make_plan
 
 plan = make_plan(config, workflow.overwrite_configfiles or [])
 if workflow.is_main_process:
-    plan.forget_missing_downloads()
+    plan.prepare(on_cluster=workflow.nodes is not None)
 
 OUT = plan.output
 DATASET = f"{OUT}/{{dataset}}"

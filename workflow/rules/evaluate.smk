@@ -83,4 +83,4 @@ rule evaluate:
     input:
         rules.features.input,
         rules.summarise.output,
-        plan.each("splits.tsv", "predictions.tsv", "f1"),
+        plan.each("splits.tsv", "predictions.tsv", "deviations.tsv", "f1"),

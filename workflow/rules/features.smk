@@ -14,6 +14,8 @@ checkpoint fetch:
 
 
 rule extract:
+    input:
+        history=plan.history_start(),
     output:
         shard=f"{DATASET}/work/shards/{{shard}}.npz",
     log:
@@ -37,6 +39,7 @@ for number, dataset in enumerate(plan.datasets.values(), 1):
             f"read_{number}"
         input:
             shards=lambda wildcards, dataset=dataset: fetched(dataset).shard_files(),
+            history=plan.history_start(),
         output:
             features=dataset.feature_files(),
             qc=f"{dataset.folder}/qc.tsv",
@@ -73,4 +76,4 @@ rule check_exclusions:
 rule features:
     input:
         [dataset.feature_files() for dataset in plan.datasets.values()],
-        plan.each("qc.tsv", "work/checked"),
+        plan.each("qc.tsv", "dataset.json", "work/checked"),

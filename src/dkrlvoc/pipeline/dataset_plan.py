@@ -12,12 +12,13 @@ from dkrlvoc.files import file_name, write_text
 from dkrlvoc.methods.registry import METHODS, SAME_MODEL
 from dkrlvoc.pipeline import fingerprints, inputs
 from dkrlvoc.pipeline.config import feature_sets
+from dkrlvoc.pipeline.resuming import STATE
 from dkrlvoc.readers.image_files import images_to_extract
 
 # From this many samples, each feature set and protocol is a job of its own. Below it, starting a job costs more
 # than the work in it.
 SPLIT_JOBS_FROM = 1000
-PREFLIGHT_CACHE = Path(".snakemake/dkrlvoc")
+PREFLIGHT_CACHE = STATE / "preflight"
 
 # Keys that reading does not depend on, and those that fitting does.
 _LATER_KEYS = {
@@ -94,7 +95,8 @@ class DatasetPlan:
     def parts(self) -> dict[str, dict[str, list[str]]]:
         """The feature sets and protocols of each of a method's jobs."""
         protocols = self.spec["protocols"]
-        if self.n_samples < SPLIT_JOBS_FROM:
+        # A download is planned before its size is known, and the next run must find the same jobs.
+        if self.n_samples < SPLIT_JOBS_FROM and not self.spec.get("download"):
             parts = {"all": {"feature_sets": self.feature_sets, "protocols": protocols}}
         else:
             parts = {

@@ -1,5 +1,6 @@
 """All that the Snakefile needs to know, worked out without importing anything heavy."""
 
+import hashlib
 import json
 import sys
 import time
@@ -8,9 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from dkrlvoc.errors import InputError
+from dkrlvoc.files import write_text
 from dkrlvoc.pipeline.config import resolve
 from dkrlvoc.pipeline.dataset_plan import DatasetPlan, step
+from dkrlvoc.pipeline.folders import expire_incomplete
 from dkrlvoc.pipeline.job import ERROR_PREFIX
+from dkrlvoc.pipeline.resuming import STATE, begin_run
 
 # The tables that each dataset contributes its rows to.
 JOINED_TABLES = ("metrics", "intervals", "parameters", "timings", "f1_by_reject", "f1_by_test_size")
@@ -38,14 +42,26 @@ class Plan:
         return [f"{dataset.folder}/{name}" for dataset in self.datasets.values() for name in names]
 
     def model_targets(self) -> list[str]:
-        return [f"{dataset.folder}/new_cases.tsv" for dataset in self.datasets.values() if dataset.spec["models"]]
+        names = ("models", "new_cases.tsv", "new_cases.patients.tsv")
+        return [f"{one.folder}/{name}" for one in self.datasets.values() if one.spec["models"] for name in names]
 
     def picture_folders(self) -> list[str]:
         return [
             f"{one.folder}/pictures" for one in self.datasets.values() if one.spec["kind"] not in ("table", "benchmark")
         ]
 
-    def forget_missing_downloads(self) -> None:
+    def history_start(self) -> str:
+        """A file as old as Snakemake's records of this output. Results from before it cannot be checked, so rerun."""
+        path = STATE / "outputs" / hashlib.sha256(self.output.encode()).hexdigest()[:16]
+        if not path.exists():
+            write_text(path, self.output)
+        return str(path)
+
+    def prepare(self, on_cluster: bool) -> None:
+        """Make Snakemake see what it would miss: that a run is dead, or that a download or a result is gone."""
+        begin_run(self.output, on_cluster)
+        for parent in (self.output, *self.each("", "work", "work/models")):
+            expire_incomplete(Path(parent))
         for dataset in self.datasets.values():
             if dataset.must_fetch:
                 Path(dataset.folder, "work/fetched").unlink(missing_ok=True)
