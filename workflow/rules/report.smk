@@ -34,7 +34,6 @@ rule write_report:
         f"{OUT}/logs/report.log",
     conda:
         ENV
-    threads: 2
     resources:
         **resources_of(bookkeeping),
     params:

@@ -56,6 +56,10 @@ class Table:
     groups: Sequence[tuple[str, int]] = ()
     strong_rows: Sequence[int] = ()
 
+    @property
+    def has_uncalibrated(self) -> bool:
+        return any(isinstance(cell, Cell) and cell.text.endswith(UNCALIBRATED) for row in self.rows for cell in row)
+
 
 @dataclass
 class Figure:

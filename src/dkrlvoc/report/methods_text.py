@@ -4,7 +4,7 @@ from dkrlvoc.cohorts.registry import IMAGE_KINDS
 from dkrlvoc.evaluation.intervals import DRAWS, MIN_PATIENTS
 from dkrlvoc.evaluation.splits import FOLDS
 from dkrlvoc.evaluation.tables import REFERENCE_METHOD
-from dkrlvoc.report.results import Dataset
+from dkrlvoc.report.results import SAME_MODEL, Dataset
 from dkrlvoc.report.words import counted, listed, method_name, share, unit
 
 IMAGE_FEATURES = {
@@ -70,11 +70,16 @@ def _models(dataset: Dataset) -> str:
     )
     if KERNEL_FAMILY & set(dataset.methods):
         text += f" The kernel least-squares methods followed {CONVENTIONS[dataset.spec['conventions']]}."
+    if "ensemble" in dataset.methods:
+        text += " Ensemble averaged several one-class scores on the scale of their leave-one-out p-values."
     labelled = [bool(task["outlier"]) for task in dataset.tasks.values()]
     if any(labelled):
         text += " Labelled outliers outside the test set served to choose parameters."
     if not all(labelled):
         text += " Without outliers, parameters were chosen by consistency-based selection (Leng et al.)."
+    notes = (note for joined in dataset.by_sample["note"].unique() for note in joined.split("; "))
+    if shortcuts := [note for note in dict.fromkeys(notes) if note and not note.startswith(SAME_MODEL)]:
+        text += f" For some fits, because of the cohort's size: {'; '.join(shortcuts)}."
     return text
 
 
@@ -88,6 +93,8 @@ def _strict(dataset: Dataset, has_outliers: bool) -> str:
     folds = "folds" if "splits" in dataset.spec else f"{FOLDS} folds (fewer if there were fewer target patients)"
     text = f"Under the strict protocol, patients were divided into {folds} for nested cross-validation"
     text += ", with parameters chosen by AUROC in the inner folds. " if has_outliers else ". "
+    if (dataset.by_sample.query("protocol == 'strict'")["n_train_patients"] == 1).any():
+        text += "Where one target patient was left for training, the inner folds divided slides or samples instead. "
     if guarded := [method_name(method) for method in dataset.methods if method in GUARDED]:
         text += f"The distance to the nearest training sample was added to the score of {listed(guarded)} when large. "
     text += (
@@ -97,8 +104,8 @@ def _strict(dataset: Dataset, has_outliers: bool) -> str:
     if dataset.has_repeated_patients:
         text += " A patient was given their mean score, and counted as flagged if most of their samples were."
     text += (
-        f" Where each class had at least {MIN_PATIENTS} patients, 95% intervals came from {DRAWS:,} bootstrap resamples "
-        "of the tested patients, without refitting, or from the exact binomial bound for an estimate of 0 or 1"
+        f" Where each class had at least {MIN_PATIENTS} patients, 95% intervals came from {DRAWS:,} bootstrap "
+        "resamples of the tested patients, without refitting (the exact binomial bound for an estimate of 0 or 1)"
     )
     return text + ("; differences from DKRLVOC were paired." if REFERENCE_METHOD in dataset.methods else ".")
 

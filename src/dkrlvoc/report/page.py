@@ -47,7 +47,10 @@ def _saved(figure: Figure, folder: Path) -> str:
     if figure.photographic:
         figure.image.save(copy, "jpeg", quality=85)
     else:
-        figure.image.quantize(method=Quantize.FASTOCTREE).save(copy, "png")
+        indexed = figure.image.quantize(method=Quantize.FASTOCTREE)
+        # Quantising leaves the background a shade off the page's white.
+        indexed.putpalette([255 if level > 250 else level for level in indexed.getpalette() or ()])
+        indexed.save(copy, "png")
     return f"data:image/{'jpeg' if figure.photographic else 'png'};base64,{b64encode(copy.getvalue()).decode()}"
 
 

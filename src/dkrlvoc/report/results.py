@@ -18,7 +18,7 @@ from dkrlvoc.tsv import read_tsv
 
 KEY = [*Headline._fields, "level"]
 TABLES = ("metrics", "intervals", "parameters", "timings", "f1_by_reject", "f1_by_test_size")
-NOT_EVALUABLE = "not evaluable"
+NOT_EVALUABLE, NO_CALLS, SAME_MODEL = "not evaluable", "no calls: ", "the same model as "
 
 
 @dataclass

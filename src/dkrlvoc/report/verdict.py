@@ -2,12 +2,13 @@
 
 from math import isnan
 
+from dkrlvoc.evaluation.headline import preferred
 from dkrlvoc.evaluation.intervals import MIN_PATIENTS
 from dkrlvoc.evaluation.outcomes import ACCEPT_ALL, MIN_CALIBRATION_PATIENTS
 from dkrlvoc.evaluation.tables import REFERENCE_METHOD
 from dkrlvoc.report import words
 from dkrlvoc.report.privacy import scrubbed
-from dkrlvoc.report.results import NOT_EVALUABLE, Dataset, Result
+from dkrlvoc.report.results import NO_CALLS, NOT_EVALUABLE, Dataset, Result
 from dkrlvoc.report.words import counted, method_name
 
 
@@ -36,7 +37,7 @@ def answer(dataset: Dataset) -> str:
         return f"There is no result. {what} {scrubbed(result['status'], dataset).rstrip('.')}."
     where = "On patients it had never seen" if result["protocol"] == "strict" else "Under the paper's protocol"
     if isnan(result["false_alarm_rate"]):
-        return f"{name} could call no case typical or unusual: {result['status'].removeprefix('no calls: ')}."
+        return f"{name} could call no case typical or unusual: in training, {result['status'].removeprefix(NO_CALLS)}."
     return f"{where}, {name} {_rates(dataset, result)}."
 
 
@@ -48,8 +49,8 @@ def _comparison(result: Result) -> str:
     text = f"The difference from DKRLVOC's AUROC is {words.number(difference, 'auroc', signed=True)}"
     if isnan(low):
         return f"{text}, with no interval to judge it by."
-    meaning = "better than" if low > 0 else "worse than" if high < 0 else "not shown to differ from"
-    return f"{text} ({words.interval(result, 'auroc', True)}), so {method_name(result['method'])} is {meaning} it here."
+    meaning = "did better" if low > 0 else "did worse" if high < 0 else "is not shown to differ"
+    return f"{text} ({words.interval(result, 'auroc', True)}), so {method_name(result['method'])} {meaning} here."
 
 
 def details(dataset: Dataset) -> list[str]:
@@ -93,10 +94,14 @@ def cautions(dataset: Dataset) -> list[str]:
     result = dataset.result()
     sentences = ["These data are synthetic, and say nothing about real patients."] * dataset.synthetic
     sentences += _about_the_choice(dataset)
+    if (first := preferred("task", dataset.tasks)) != dataset.headline.task:
+        sentences.append(f"{first} is not evaluable, so the first task that is takes its place.")
     if not result.tested or dataset.headline.method == ACCEPT_ALL:
         return sentences
     if not result["n_outlier"]:
         sentences.append("No outlier was tested, so only false alarms could be measured, and not detection.")
+    if result["detection_rate"] <= result["false_alarm_rate"] + 0.005:
+        sentences.append("At its threshold the model flagged outliers hardly more often than targets, or less often.")
     if result["protocol"] == "strict":
         sentences.append(_about_chance(result))
         if min(result["n_target_patients"], result["n_outlier_patients"] or MIN_PATIENTS) < MIN_PATIENTS:
@@ -111,7 +116,9 @@ def cautions(dataset: Dataset) -> list[str]:
             if result["n_train_patients"] < MIN_CALIBRATION_PATIENTS
             else "there are too few targets for the share of false alarms asked for"
         )
-        sentences.append(f"Uncalibrated for new patients: {cause}. Their false-alarm rate may be far from the one set.")
+        sentences.append(
+            f"Uncalibrated for new patients: {cause}. Their share of false alarms may be far from the one set."
+        )
     return list(filter(None, sentences))
 
 

@@ -42,7 +42,7 @@ def _protocol(dataset: Dataset) -> str:
 
 
 def _measures(dataset: Dataset) -> pd.DataFrame:
-    """Methods down, in percent, over the tasks on which accepting everything has an F1."""
+    """Methods down, in percent, over the tasks on which some method has an F1."""
     rows = dataset.of_headline(dataset.means, "features")
     rows = rows[(rows["level"] == "sample") & (rows["protocol"] == _protocol(dataset))]
     scored = rows["task"][(rows["method"] != ACCEPT_ALL) & rows["f1"].notna()]
@@ -77,7 +77,7 @@ def _measure_figure(datasets: list[Dataset], protocol: str) -> list[Block]:
         panel.set_axis_off()
     for row, method in enumerate(means.index):
         axes[0].text(-4, row, canvas.shortened(words.method_name(method), 17), ha="right", va="center")
-    caption = f"{title}. The target class is positive."
+    caption = f"{title}. The target class is positive, and G-mean is √(precision × recall), as in the paper."
     if len(scored) > 1:
         caption += " Each dataset counts once, and only the methods run on all of them are shown."
     return [Figure(f"measures.{protocol}", caption, canvas.rendered(figure))]
@@ -86,7 +86,8 @@ def _measure_figure(datasets: list[Dataset], protocol: str) -> list[Block]:
 def _ranks(results: Results) -> list[Block]:
     ranks = read_tsv(results.folder / "ranks.tsv")
     titles = {dataset.name: dataset.title for dataset in results.datasets}
-    methods = sorted(ranks["method"].unique(), key=lambda method: method == ACCEPT_ALL)
+    configured = dict.fromkeys(method for dataset in results.datasets for method in dataset.methods[:-1])
+    methods = [method for method in (*configured, ACCEPT_ALL) if method in set(ranks["method"])]
     rows: list[list[str | Cell]] = []
     for (protocol, name, features), own in ranks.groupby(["protocol", "dataset", "features"], sort=False):
         mean_ranks, p_value = own.set_index("method")["mean_rank"], own["friedman_p"].iloc[0]
@@ -98,8 +99,8 @@ def _ranks(results: Results) -> list[Block]:
         friedman = words.MISSING if isnan(p_value) else "<0.001" if p_value < 0.001 else f"{p_value:.3f}"
         rows.append([where, protocol, f"{own['n_tasks'].iloc[0]:.0f}", friedman, *cells])
     caption = (
-        "Mean rank by F1 over the tasks; 1 is best. A small Friedman p says that the methods, Accept all among them, do "
-        "not all rank alike. Tasks of one dataset share samples, which makes p smaller than it should be."
+        "Mean rank by F1 over the tasks; 1 is best. A small Friedman p says that the methods, Accept all among them, "
+        "do not all rank alike. Tasks of one dataset share samples, which makes p smaller than it should be."
     )
     columns = ["Data", "Protocol", "Tasks", "Friedman p", *map(words.method_name, methods)]
     return [Heading("Mean ranks"), Table(caption, columns, rows, 2)] if rows else []

@@ -1,5 +1,6 @@
 """Methods, tasks and protocols side by side."""
 
+from dkrlvoc.evaluation.outcomes import ACCEPT_ALL
 from dkrlvoc.evaluation.tables import REFERENCE_METHOD
 from dkrlvoc.report import words
 from dkrlvoc.report.blocks import (
@@ -15,7 +16,7 @@ from dkrlvoc.report.blocks import (
     metric_cells,
     per_dataset,
 )
-from dkrlvoc.report.results import Dataset, Result, Results
+from dkrlvoc.report.results import SAME_MODEL, Dataset, Result, Results
 
 PROTOCOLS = ("paper", "strict")
 DIFFERENCES = ("detection_rate", "false_alarm_rate", "auroc")
@@ -36,11 +37,14 @@ def _every_method(dataset: Dataset) -> Table:
     for method in dataset.methods:
         result = dataset.result(method=method)
         rows.append([words.method_name(method), *metric_cells(result), *(_differences(result) if paired else [])])
+    caption = f"{words.subject(dataset)}, {dataset.headline.protocol} protocol, by {words.unit(dataset)}."
+    copies = dataset.by_sample[dataset.by_sample["note"].str.startswith(SAME_MODEL)].drop_duplicates("method")
+    caption += "".join(f" {words.method_name(copy.method)} is {copy.note}." for copy in copies.itertuples())
     return Table(
-        f"{words.subject(dataset)}, {dataset.headline.protocol} protocol, by {words.unit(dataset)}.",
+        caption,
         ["Method", *METRIC_COLUMNS, *(words.METRIC_NAMES[metric] for metric in DIFFERENCES if paired)],
         rows,
-        groups=[("", 1 + len(METRIC_COLUMNS)), ("Minus DKRLVOC, on the same patients", 3)] if paired else [],
+        groups=[("", 1 + len(METRIC_COLUMNS)), ("Minus DKRLVOC, in points", len(DIFFERENCES))] if paired else [],
         strong_rows=[dataset.methods.index(dataset.headline.method)],
     )
 
@@ -77,10 +81,18 @@ def _both_protocols(dataset: Dataset) -> list[Block]:
     rows: list[list[str | Cell]] = []
     for method in dataset.methods:
         both = [dataset.result(method=method, protocol=protocol) for protocol in PROTOCOLS]
-        cells = [metric_cell(result, metric).text for metric in words.HEADLINE_METRICS for result in both]
+        cells = [Cell(metric_cell(result, metric).text) for metric in words.HEADLINE_METRICS for result in both]
         rows.append([words.method_name(method), *cells])
+    results = (dataset.result(method=ACCEPT_ALL, protocol=protocol) for protocol in PROTOCOLS)
+    sizes = [
+        f"{words.counted(one['n_target'] + one['n_outlier'], words.unit(dataset))} under {one['protocol']}"
+        for one in results
+        if one.tested
+    ]
+    if not sizes:
+        return []
     table = Table(
-        f"{words.subject(dataset)}, by {words.unit(dataset)}.",
+        f"{words.subject(dataset)}. Tested: {words.listed(sizes)}.",
         ["Method", *PROTOCOLS * len(METRIC_COLUMNS)],
         rows,
         groups=[("", 1), *((name, len(PROTOCOLS)) for name in METRIC_COLUMNS)],
@@ -93,7 +105,7 @@ def protocols_compared(results: Results) -> Section:
     opening = Text(
         "The paper's protocol splits samples without regard to patients, so a model may be tested on a patient it was "
         "trained on, and it sets the threshold on the training samples themselves. The strict protocol tests only on "
-        "unseen patients, with a threshold set on held-out ones. Where the two differ, expect the strict figure."
+        "unseen patients, with a threshold set on held-out ones. For new patients, go by strict."
     )
     blocks = introduced([opening], per_dataset(results.datasets, _both_protocols))
     return Section("protocols", "Paper beside strict", blocks)

@@ -4,6 +4,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from dkrlvoc.cohorts.registry import IMAGE_KINDS
+from dkrlvoc.features.morphometry import FEATURE_SETS
 from dkrlvoc.report import canvas, words
 from dkrlvoc.report.blocks import Block, Figure, Section, Table, Text, introduced, per_dataset
 from dkrlvoc.report.results import Dataset, Results
@@ -45,7 +46,8 @@ def _dataset(dataset: Dataset) -> list[Block]:
         return brain_slices(dataset)
     sides = " against ".join(words.side_name(dataset, side) for side in ("outlier", "target"))
     title = f"{dataset.title}: {sides}" + (", adjusted for covariates" if dataset.spec.get("covariates") else "")
-    if dataset.kind == "freesurfer" or (z.index.str.startswith(tuple(BRAIN_BLOCKS)).all() and len(z) < 100):
+    # A table of FreeSurfer's measures is drawn like the scans that it came from.
+    if set(z.index) <= set(FEATURE_SETS["all"]):
         return [_regions(dataset, z, title), *brain_slices(dataset)]
     largest = z.iloc[(-z.abs()).to_numpy().argsort(kind="stable")[:MOST_FEATURES]]
     rows = [[name, f"{value:+.1f}"] for name, value in largest.items()]

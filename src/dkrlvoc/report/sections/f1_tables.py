@@ -5,22 +5,27 @@ import pandas as pd
 from dkrlvoc.evaluation.outcomes import ACCEPT_ALL
 from dkrlvoc.evaluation.tables import REFERENCE_METHOD, f1_table
 from dkrlvoc.report import words
-from dkrlvoc.report.blocks import Block, Cell, Heading, Table, Text, folds, heat_cell, introduced
+from dkrlvoc.report.blocks import UNCALIBRATED, Block, Cell, Heading, Table, Text, folds, heat_cell, introduced
 from dkrlvoc.report.published import published_f1, published_image_counts
 from dkrlvoc.report.results import Dataset, Results
 
 PAPER_MAGNIFICATION = 400
 
 
-def _table(caption: str, metrics: pd.DataFrame, keys: dict[str, str], average: str = "Average") -> list[Block]:
+def _table(caption: str, metrics: pd.DataFrame, keys: dict[str, str]) -> list[Block]:
     if metrics["f1"].isna().all():
         return []
     table = f1_table(metrics, list(keys))
-    table.iloc[-1, 0] = average
-    rows: list[list[str | Cell]] = [
-        [*row[: len(keys)], *map(heat_cell, row[len(keys) :])] for row in table.itertuples(index=False)
-    ]
-    columns = [*keys.values(), *map(words.method_name, table.columns[len(keys) :])]
+    doubtful = metrics[(metrics["protocol"] == "strict") & (metrics["method"] != ACCEPT_ALL) & ~metrics["calibrated"]]
+    marked = set(doubtful.dropna(subset="f1")[[*keys, "method"]].itertuples(index=False, name=None))
+    methods = table.columns[len(keys) :]
+    rows: list[list[str | Cell]] = []
+    for row in table.itertuples(index=False, name=None):
+        names, cells = row[: len(keys)], list(map(heat_cell, row[len(keys) :]))
+        for method, cell in zip(methods, cells, strict=True):
+            cell.text += UNCALIBRATED * ((*names, method) in marked and cell.shade is not None)
+        rows.append([*names, *cells])
+    columns = [*keys.values(), *map(words.method_name, methods)]
     return [Table(caption, columns, rows[:-1] if len(rows) == 2 else rows, len(keys), strong_rows=[len(rows) - 1])]
 
 
@@ -58,11 +63,10 @@ def _parts(datasets: list[Dataset], protocol: str) -> list[tuple[str, list[Block
 
 def f1_tables(results: Results) -> list[Block]:
     opening = Text(
-        "Means over the repeats; darker is higher. A method that lacks a result which others have has no average. "
-        "Problems and exclusions lists the strict results that are uncalibrated."
+        "Means over the repeats; darker is higher. A method that lacks a result which others have has no average."
     )
-    parts = [part for protocol in ("paper", "strict") for part in _parts(results.under(protocol), protocol)]
-    blocks = folds(parts)
+    blocks = folds(_parts(results.under("paper"), "paper"))
+    blocks += folds(_parts(results.under("strict"), "strict"), unfold=not blocks)
     return introduced([Heading("F1 by method"), opening], blocks)
 
 

@@ -8,9 +8,9 @@ from dkrlvoc.evaluation.outcomes import ACCEPT_ALL, OK
 from dkrlvoc.report import words
 from dkrlvoc.report.blocks import Block, Bullets, Section, Table, Text, per_dataset
 from dkrlvoc.report.privacy import reason_kinds, scrubbed
-from dkrlvoc.report.results import Dataset, Results
+from dkrlvoc.report.results import NO_CALLS, SAME_MODEL, Dataset, Results
 
-STATUSES = {"excluded": "Excluded", "warning": "Used with a warning", "unused": "Not needed"}
+STATUSES = {"excluded": "Excluded", "warning": "Used with a warning", "unused": "Unused"}
 MOST_NAMED = 4
 MOST_INPUTS = 200
 
@@ -62,11 +62,11 @@ def _results(dataset: Dataset) -> list[Block]:
             remark="some test samples had a site, or other covariate level, unseen in training; "
             "they got the pooled adjustment"
         ),
-        rows[rows["note"] != ""].assign(remark=rows["note"]),
+        rows[(rows["note"] != "") & ~rows["note"].str.startswith(SAME_MODEL)].assign(remark=rows["note"]),
     ]
     table = [
         [
-            scrubbed(remark, dataset),
+            scrubbed(remark, dataset).replace(NO_CALLS, "no threshold, so only AUROC is given: in training, "),
             _some([words.method_name(name) for name in own["method"].unique()], len(dataset.methods) - 1, "method"),
             _some(list(own["task"].unique()), len(dataset.tasks), "task"),
             ", ".join(own["protocol"].unique()),

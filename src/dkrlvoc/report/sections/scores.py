@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
 from dkrlvoc.arrays import Array
@@ -44,20 +45,19 @@ def _draw_roc(panel: Axes, dataset: Dataset, rows: pd.DataFrame) -> None:
 def _draw_scores(panel: Axes, dataset: Dataset, rows: pd.DataFrame) -> None:
     rows = rows[rows["repeat"] == rows["repeat"].min()]
     edges = np.histogram_bin_edges(rows["anomaly_score"], 24)
-    entries: list = []
+    entries: list[tuple[Artist, str]] = []
     for side, colour in (("target", canvas.BLUE), ("outlier", canvas.ORANGE)):
         if len(own := rows["anomaly_score"][rows["is_outlier"] == (side == "outlier")]):
             shares = 100 * np.histogram(own, edges)[0] / len(own)
-            name = words.side_name(dataset, side)
+            name = canvas.shortened(words.side_name(dataset, side), 16)
             label = side if name == side else f"{name} ({side})"
-            entries.append((panel.stairs(shares, edges, fill=True, color=colour, alpha=0.5), label))
+            entries.append((panel.stairs(shares, edges, fill=True, fc=(colour, 0.3), ec=colour, lw=1.2), label))
     if dataset.headline.protocol == "strict" and rows["flagged"].notna().all():
         line = panel.axvline(-np.log(dataset.spec["reject"]), color="black", linestyle="--", linewidth=1)
         entries.append((line, "flagged from about here"))
-    panel.set_ylim(0, 1.35 * panel.get_ylim()[1])
     panel.set_xlabel(f"Score of {words.method_name(dataset.headline.method)} (higher is more unusual)")
     panel.set_ylabel("Share of the class (%)")
-    canvas.legend(panel, entries, loc="upper right", frameon=True, edgecolor="none")
+    canvas.legend(panel, entries, loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0.1)
 
 
 def _dataset(dataset: Dataset) -> list[Block]:
@@ -68,7 +68,7 @@ def _dataset(dataset: Dataset) -> list[Block]:
     rows = rows.assign(is_outlier=rows["label"].isin(dataset.tasks[headline.task]["outlier"]))
     title = f"{words.subject(dataset)}, {headline.protocol} protocol"
     count = 1 if np.isnan(result["auroc"]) else 2
-    figure, axes = canvas.panels(title, count, count, 2.7, (0.75, 0.55, 0.05))
+    figure, axes = canvas.panels(title, count, count, 2.7, (0.75, 0.55, 0.45))
     if count == 2:
         _draw_roc(axes[0], dataset, rows)
     _draw_scores(axes[-1], dataset, dataset.of_headline(rows, "method"))

@@ -1,5 +1,6 @@
 """F1 against δ and against the share of samples trained on."""
 
+import numpy as np
 import pandas as pd
 
 from dkrlvoc.evaluation.outcomes import ACCEPT_ALL
@@ -50,9 +51,15 @@ def _figure(results: Results, table: str, across: str, axis: str, caption: str) 
         panel.set_title(f"{name}\n{facts}", size=9)
         panel.set_xlabel("δ (%)" if across == "reject" else "Trained on (%)")
         panel.locator_params(nbins=4)
+        if across == "reject" and shares.max() > 20:
+            # Ensemble's δ runs to 50%, which would squeeze the others' into a corner.
+            panel.set_xscale("function", functions=(np.sqrt, np.square))
+            panel.set(xlim=(0.2, 1.1 * shares.max()), xticks=[1, 5, 10, 25, 50])
     entries = [(handle, words.method_name(method)) for method, handle in handles.items()]
     canvas.legend(figure, entries, loc="lower center", ncols=len(entries), columnspacing=1.2)
     caption += f" Each point is a mean over the dataset's tasks and repeats; {table}.tsv has every method."
+    if synthetic := [dataset.name for dataset, _ in drawn if dataset.synthetic]:
+        caption += f" The data of {words.listed(synthetic)} are synthetic."
     return [Figure(table, caption, canvas.rendered(figure))]
 
 

@@ -1,0 +1,315 @@
+"""One small run of the workflow; other situations are made by editing copies of its result files."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from html import unescape
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from matplotlib.backends.backend_agg import RendererAgg
+from running import run_workflow
+
+from dkrlvoc.cohorts.study import load_study
+from dkrlvoc.demo.brains import write_brains
+from dkrlvoc.demo.slides import write_slides
+from dkrlvoc.evaluation.examples import write_examples
+from dkrlvoc.files import file_name
+from dkrlvoc.methods.registry import METHODS
+from dkrlvoc.report.page import write_report
+from dkrlvoc.report.results import TABLES
+from dkrlvoc.tsv import read_tsv, write_tsv
+
+pytestmark = pytest.mark.xdist_group("report")
+
+CLINIC, WELL, ILL = "_a $x$ <i>", "_$a^$", "<b>é&'/"
+CHROMIUM_OPTIONS = [
+    "--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic",
+    "--no-first-run",
+]  # fmt: skip
+
+
+def write_clinic(path):
+    labels = [WELL] * 40 + [ILL] * 20 + ["lone"] * 3
+    values = np.random.default_rng(0).normal(size=(len(labels), 3)) + 4 * (np.array(labels) == ILL)[:, None]
+    table = pd.DataFrame(values, columns=["<script>alert(1)</script>", "b", "c"])
+    patients = [f"person-{min(row, 60)}x" for row in range(len(labels))]
+    table.assign(visit=[f"visit-{row}x" for row in table.index], who=patients, state=labels).to_csv(path, index=False)
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("report")
+    for name in ("slides", "brains"):
+        (folder / "private-place" / name).mkdir(parents=True)
+    slides, brains = folder / "private-place/slides", folder / "private-place/brains"
+    write_slides(slides)
+    write_brains(brains)
+    write_clinic(folder / "private-place/clinic.csv")
+    first, second, third, *_ = sorted(slides.rglob("*.png"))
+    shutil.copy(first, second)
+    shutil.copy(first, slides / first.name)
+    third.write_bytes(b"broken")
+    grid = {"dkrlvoc": {"C": [1], "C_final": [1], "n_clusters": [1]}}
+    tasks = [{"target": WELL, "outlier": ILL}, {"target": "lone"}, {"name": "everyone", "target": [WELL, ILL, "lone"]}]
+    datasets = {
+        "slides": {"kind": "breakhis", "path": str(slides), "magnification": 400, "features": ["stain"]}
+        | {"methods": ["dkrlvoc"], "grid": grid, "repeats": {"paper": 2}},
+        CLINIC: {"kind": "table", "path": "private-place/clinic.csv", "id": "visit", "group": "who", "label": "state"}
+        | {"tasks": tasks, "methods": ["dkrlvoc", "ensemble"], "grid": grid, "repeats": 1},
+        "brains": {"kind": "freesurfer", "path": str(brains / "subjects"), "labels": str(brains / "diagnoses.csv")}
+        | {"synthetic": True, "features": ["all"], "methods": ["deviation"], "protocols": ["paper"]}
+        | {"test_size_sweep": [0.2, 0.5]},
+    }
+    config = {"datasets": datasets, "models": []}
+    return {"folder": folder, "config": config, "printed": run_workflow(folder, config, "report").stdout}
+
+
+@pytest.fixture(scope="module")
+def results(run):
+    return run["folder"] / "results"
+
+
+def text_of(folder, section=None):
+    html = (folder / "report.html").read_text(encoding="utf-8")
+    html = re.search(rf'<section id="{section}">.*?</section>', html, re.S)[0] if section else html
+    return " ".join(unescape(re.sub(r"<[^>]*>", " ", html)).split())
+
+
+def copy_of(results, folder, names, edit=lambda table: table):
+    """Results with only these datasets: `names` maps each new name to the one that it copies."""
+    folder.mkdir(exist_ok=True)
+    config = yaml.safe_load((results / "resolved_config.yaml").read_text(encoding="utf-8"))
+    config["datasets"] = {new: dict(config["datasets"][old]) for new, old in names.items()}
+    (folder / "resolved_config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
+    shutil.copy(results / "versions.tsv", folder)
+    for name in (*TABLES, "ranks"):
+        table = read_tsv(results / f"{name}.tsv")
+        rows = pd.concat(table[table["dataset"] == old].assign(dataset=new) for new, old in names.items())
+        write_tsv(edit(rows), folder / f"{name}.tsv")
+    for new, old in names.items():
+        shutil.copytree(results / file_name(old), folder / file_name(new))
+    return folder
+
+
+def change(path, edit):
+    """Rewrite dataset.json or the config."""
+    content = yaml.safe_load(path.read_text(encoding="utf-8"))
+    edit(content)
+    path.write_text(json.dumps(content))
+
+
+@pytest.fixture
+def drawn(monkeypatch):
+    """Every text that Matplotlib puts in a figure, and whether it took it for mathematics."""
+    texts, draw = [], RendererAgg.draw_text
+
+    def recording(self, gc, x, y, text, prop, angle, ismath=False, mtext=None):
+        texts.append((text, ismath))
+        return draw(self, gc, x, y, text, prop, angle, ismath, mtext)
+
+    monkeypatch.setattr(RendererAgg, "draw_text", recording)
+    return texts
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (executable := os.environ.get("CHROMIUM") or shutil.which("chromium")):
+        pytest.skip("Chromium is not on the PATH, and CHROMIUM does not name it")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=executable, args=CHROMIUM_OPTIONS)
+
+
+def check_in_browser(browser, folder):
+    page, complaints, requests = browser.new_page(offline=True), [], []
+    page.on("console", lambda message: complaints.append(message.text))
+    page.on("pageerror", lambda error: complaints.append(error))
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(address := (folder / "report.html").as_uri())
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert page.locator("details:not([open]), main script, main b, main i").count() == 0
+    widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
+    assert len(widths) == len(list((folder / "figures").glob("*.png"))) and min(widths) > 0
+    assert page.evaluate("[...document.links].every(link => document.querySelector(link.hash))")
+    for width in (1200, 360):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+    # Paper does not scroll, so every table must fit between the margins of A4.
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 703, "height": 800})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 703
+    assert not complaints
+    assert [url for url in requests if not url.startswith("data:")] == [address]
+    page.close()
+
+
+def test_the_page_works_offline_on_a_phone_and_in_print(results, browser):
+    check_in_browser(browser, results)
+
+
+def test_the_answer_gives_the_figures_of_the_result_tables(run, results):
+    intervals = read_tsv(results / "intervals.tsv").set_index(["dataset", "task", "method", "level", "metric"])
+    row = intervals.loc[CLINIC, f"{WELL}_vs_{ILL}", "ensemble", "sample", "false_alarm_rate"]
+    estimate, low, high = (f"{100 * row[name]:.0f}" for name in ("estimate", "low", "high"))
+    assert f"flagged {estimate}% (95% interval {low} to {high}%) of 40 {WELL} samples" in text_of(results, "answer")
+    headline = (results / "headline.txt").read_text(encoding="utf-8")
+    assert re.search(rf"ensemble .* {estimate}% \({low}-{high}\)", headline)
+    assert headline in run["printed"] and max(map(len, headline.splitlines())) < 110
+    assert text_of(results).count("research software") == 1
+
+
+def test_fallbacks_and_missing_calibration_are_said(results):
+    answer = text_of(results, "answer")
+    assert "slides: benign_vs_malignant" in answer and "Ensemble was not run, so DKRLVOC takes its place" in answer
+    assert "Under the paper's protocol, Deviation" in answer and "do not hold for new patients" in answer
+    assert "no threshold, so only AUROC is given" in text_of(results, "problems")
+    assert "not evaluable: all lone samples are from one patient" in text_of(results, "problems")
+
+
+def test_the_headline_stays_when_it_tests_worst(results, tmp_path):
+    def worsen(table):
+        if "estimate" in table:
+            table.loc[table["method"] == "ensemble", ["estimate", "low", "high"]] = 0.45, 0.3, 0.6
+        if "auroc" in table:
+            rows = table["method"] == "ensemble"
+            table.loc[rows, ["auroc", "calibrated", "n_train_patients"]] = 0.45, False, 7
+        return table
+
+    write_report(copy_of(results, tmp_path, {"clinic": CLINIC}, worsen))
+    for text in (text_of(tmp_path, "answer"), " ".join((tmp_path / "headline.txt").read_text().split())):
+        assert "interval includes chance" in text and "a model had only 7 training patients" in text
+    assert "never seen, Ensemble detected" in text_of(tmp_path, "answer")
+    assert "uncalibrated for new patients" in text_of(tmp_path, "problems")
+    assert all("† Uncalibrated" in text_of(tmp_path, section) for section in ("answer", "protocols", "analyses"))
+
+
+def test_no_id_or_path_is_shown_and_users_text_stays_text(results, tmp_path, drawn):
+    names = [CLINIC, "slides", "brains"]
+    write_report(copy_of(results, tmp_path, dict(zip(names, names, strict=True))))
+    page = re.sub(r'"data:image[^"]*"', "", (tmp_path / "report.html").read_text(encoding="utf-8"))
+    shown = " ".join([page, (tmp_path / "headline.txt").read_text(encoding="utf-8"), *(text for text, _ in drawn)])
+    secrets = {"private-place", "SOB_", str(results.parent)}
+    for name in names:
+        cohort = load_study(results / file_name(name) / "work/study.npz").cohort
+        secrets |= {*cohort.qc["sample"], *cohort.samples["group"], *cohort.qc["source"]}
+    assert [secret for secret in secrets if secret in shown] == []
+    for kind in ("a copy of another input", "equal in pixels to another image", "a damaged or unreadable file"):
+        assert kind in text_of(tmp_path, "problems")
+    assert not list((results / "brains/pictures").glob("*.png"))
+
+    assert (f"{WELL} (target)", False) in drawn and not any(is_math for _, is_math in drawn)
+    assert "<script>alert(1)</script>" in text_of(tmp_path, "deviations") and "<script>alert" not in page
+
+
+def test_synthetic_data_says_so_wherever_it_appears(results, tmp_path, drawn):
+    write_report(copy_of(results, tmp_path, {"brains": "brains"}))
+    parts = re.findall(r"<figure.*?</figure>", (tmp_path / "report.html").read_text(encoding="utf-8"), re.S)
+    assert len(parts) > 10 and all("synthetic" in part for part in parts)
+    assert sum("synthetic" in text for text, _ in drawn) >= len(list((tmp_path / "figures").iterdir())) == 5
+    assert all("synthetic" in line for line in (tmp_path / "headline.txt").read_text().splitlines()[1:])
+
+
+@pytest.mark.parametrize("show", [False, True])
+def test_other_pictures_and_ids_appear_only_on_request(results, tmp_path, show):
+    own = copy_of(results, tmp_path, {"slides": "slides"}) / "slides"
+    change(tmp_path / "resolved_config.yaml", lambda config: config.update(show_participants=show))
+    change(own / "dataset.json", lambda about: about.update(kind="images"))
+    shutil.rmtree(own / "pictures")
+    samples, predictions = load_study(own / "work/study.npz").cohort.samples, read_tsv(own / "predictions.tsv")
+    write_examples(own / "pictures", "images", samples, predictions, show)
+    write_report(tmp_path)
+    assert (tmp_path / "figures/images.slides.png").exists() == bool(list(own.glob("pictures/*.png"))) == show
+    assert ("SOB_" in text_of(tmp_path)) == ("private-place" in text_of(tmp_path)) == show
+    assert ("may be faces or scans" in text_of(tmp_path)) != show
+    if show:
+        scores = predictions.query("task == 'benign_vs_malignant' and protocol == 'strict' and method == 'dkrlvoc'")
+        scores = scores.set_index("sample")["anomaly_score"]
+        firsts = read_tsv(own / "pictures/index.tsv").groupby("role")["sample"].first()
+        assert (scores[firsts["typical"]], scores[firsts["unusual"]]) == (scores.min(), scores.max())
+
+
+@pytest.mark.parametrize(
+    ("task", "said"),
+    [
+        ("everyone", "only false alarms could be measured"),
+        ("lone_vs_rest", "There is no result. This task is not eval"),
+    ],
+)
+def test_a_study_without_outliers_or_without_any_result(results, tmp_path, task, said):
+    def only(table):
+        kept = (table["protocol"] == "strict") & (table["task"] == task if "task" in table else False)
+        return table[kept]
+
+    copy_of(results, tmp_path, {"clinic": CLINIC}, only)
+    change(tmp_path / "resolved_config.yaml", lambda config: config["datasets"]["clinic"].update(protocols=["strict"]))
+    change(
+        tmp_path / "clinic/dataset.json",
+        lambda about: about.update(tasks=[one for one in about["tasks"] if one["name"] == task]),
+    )
+    write_report(tmp_path)
+    assert said in text_of(tmp_path, "answer") and said in " ".join((tmp_path / "headline.txt").read_text().split())
+    assert not re.search(r"\b(nan|NaN|NA|None)\b", text_of(tmp_path))
+
+
+def test_a_failed_headline_is_reported_and_not_replaced(results, tmp_path):
+    def fail(table):
+        if "calibrated" not in table:
+            return table[table["method"] != "ensemble"]
+        failed = table["method"] == "ensemble"
+        table.loc[failed, "f1":"n_unseen_site"] = np.nan
+        table.loc[failed, "status"] = "failed: OSError: visit-7x is not in /home/someone/cache.bin"
+        return table
+
+    write_report(copy_of(results, tmp_path, {"clinic": CLINIC}, fail))
+    assert "There is no result. Ensemble failed: OSError: (hidden) is not in (hidden)" in text_of(tmp_path, "answer")
+    assert "A method failed on clinic" in text_of(tmp_path, "problems")
+    assert not re.search("visit-7x|someone", text_of(tmp_path) + (tmp_path / "headline.txt").read_text())
+
+
+def test_breakhis_at_400x_stands_beside_the_paper(results):
+    rows = read_tsv(results / "metrics.tsv").query(
+        "dataset == 'slides' and protocol == 'paper' and level == 'sample' and method == 'dkrlvoc'"
+    )
+    by_split = 100 * rows[rows["task"] != "benign_vs_malignant"].groupby("repeat")["f1"].mean()
+    text = text_of(results, "analyses")
+    assert re.search(rf"DKRLVOC 69\.41 \S+ {by_split.mean():.1f} {by_split.std():.1f} ", text)
+    assert "Table 19 106 237 115 130 208 137 169 138 This run 11 12 12" in text and "are unpublished" in text
+
+
+def test_the_methods_follow_each_dataset_s_settings(results):
+    slides, clinic, brains = text_of(results, "record").split("The dataset ")[1:]
+    assert "95 images" in slides and "after 1 exclusion" in slides and "20% of each label" in slides
+    assert "50% of each label" in clinic and "consistency-based" in clinic and "to flag 10% of new" in clinic
+    assert "strict" not in brains.split("Software")[0] and "z-scored" not in brains
+
+
+def test_twenty_datasets_and_twenty_methods_stay_readable(results, tmp_path, browser):
+    def with_every_method(table):
+        copies = (table[table["method"] == "dkrlvoc"].assign(method=name) for name in METHODS)
+        return pd.concat([*copies, table[table["method"] == "accept_all"]], ignore_index=True)
+
+    def widen(config):
+        for spec in config["datasets"].values():
+            spec["methods"] = [{"name": name, "grid": {}} for name in METHODS]
+
+    copy_of(results, tmp_path, {f"cardiotocography_{number}": CLINIC for number in range(20)}, with_every_method)
+    change(tmp_path / "resolved_config.yaml", widen)
+    write_report(tmp_path)
+    assert (tmp_path / "report.html").stat().st_size < 4_000_000
+    assert text_of(tmp_path, "answer").split("How to read")[0].count("cardiotocography_19") >= 2
+    check_in_browser(browser, tmp_path)
+
+
+def test_snakemake_makes_its_own_report(run):
+    run_workflow(run["folder"], run["config"], "report", "--report", "snakemake.html")
+    assert "pairs.slides.paper.png" in (run["folder"] / "snakemake.html").read_text(encoding="utf-8")
+
+
+def test_the_report_needs_neither_scikit_learn_nor_pyplot():
+    code = "import sys, dkrlvoc.pipeline.steps.report; print({'sklearn', 'matplotlib.pyplot'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
