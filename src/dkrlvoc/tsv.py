@@ -21,7 +21,11 @@ _FORMULA = re.compile(r"(?![+-]?\d+(\.\d+)?(e[+-]?\d+)?$)'*\s*[=+\-@]")
 
 
 def _escape(cell: object) -> object:
-    return "'" + cell if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    if not isinstance(cell, str):
+        return cell
+    # The writer quotes a cell with a line feed, but would let a lone carriage return end the row.
+    cell = cell.replace("\r\n", "\n").replace("\r", "\n")
+    return "'" + cell if _FORMULA.match(cell) else cell
 
 
 def unescape(cell: str) -> str:
@@ -31,7 +35,9 @@ def unescape(cell: str) -> str:
 def write_tsv(table: pd.DataFrame, path: str | Path, float_format: str | None = None) -> None:
     safe = table.copy(deep=False)
     for name in table.select_dtypes(exclude=["number", "bool"]):
-        changed = {cell: _escape(cell) for cell in table[name].unique() if _escape(cell) is not cell}
+        changed = {
+            cell: _escape(cell) for cell in table[name].unique() if isinstance(cell, str) and _escape(cell) != cell
+        }
         if changed:
             safe[name] = table[name].astype(object).replace(changed)
     with replacing(path) as scratch:

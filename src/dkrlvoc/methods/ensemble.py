@@ -8,17 +8,23 @@ import numpy as np
 from dkrlvoc.arrays import Array
 from dkrlvoc.methods import members, nystrom
 from dkrlvoc.methods.deviation import Directed, Directions, direction_signs
+from dkrlvoc.methods.extent import measure_extent, overshoot
 from dkrlvoc.selection.calibration import surprise
 from dkrlvoc.selection.detector import Params, State, in_chunks, require
 
 DEFAULT_MEMBERS = ("neighbours:manhattan", "variance:manhattan:1:10", "variance:soft:1:1", "reconstruction:soft:1:1")
 # Where the way of the disease is known it leads, and one member watches for anything else.
-DIRECTED_MEMBERS = ("deviation:0.05", "deviation:0.1", "deviation:0.15", "deviation:0.2", "neighbours:manhattan")
+DIRECTED_MEMBERS = ("deviation:0.05", "deviation:0.075", "deviation:0.1", "deviation:0.15", "neighbours:manhattan")
 CHOSEN_MEMBERS = 5
 
 
 def _surprises(references: Array, scores: Array) -> Array:
     return np.array([surprise(reference, row) for reference, row in zip(references, scores, strict=True)])
+
+
+def _guard(state: State, X: Array) -> Array:
+    """Kernels level off and robust distances shrug at one wild value, so a very distant row's distance is added."""
+    return overshoot(state["extent"], (X - state["members"]["mean"]) / state["members"]["spread"])
 
 
 class Ensemble(Directed):
@@ -70,10 +76,13 @@ class Ensemble(Directed):
         signs = direction_signs(self.directions, X.shape[1])
         exact = len(X) <= max(1, self.max_exact_rows)
         fitted, left_out = members.learn_members(self._members(), X, signs, exact, self.random_state)
-        return {"members": fitted, "left_out": left_out, "references": np.sort(left_out, axis=1)}
+        extent = measure_extent((X - fitted["mean"]) / fitted["spread"])
+        return {"members": fitted, "left_out": left_out, "references": np.sort(left_out, axis=1), "extent": extent}
 
     def _score(self, state: State, X: Array) -> Array:
-        return _surprises(state["references"], members.score_members(state["members"], X)).mean(axis=0)
+        return _surprises(state["references"], members.score_members(state["members"], X)).mean(axis=0) + _guard(
+            state, X
+        )
 
     def _training_scores(self, state: State, X: Array) -> Array:
         return _surprises(state["references"], state["left_out"]).mean(axis=0)
@@ -88,7 +97,7 @@ class Ensemble(Directed):
         new = in_chunks(lambda rows: members.score_members(state["members"], rows).T, X_new).T
         both = _surprises(state["references"], np.hstack([state["left_out"], new]))
         means = np.array([both[[everyone.index(name) for name in cast]].mean(axis=0) for cast in casts])
-        return means[:, : -len(X_new)], means[:, -len(X_new) :]
+        return means[:, : -len(X_new)], means[:, -len(X_new) :] + _guard(state, X_new)
 
     def _auditions(self) -> list[Params]:
         names = members.library(self._has_directions()) if self.members is None else []

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from numbers import Integral, Real
+from numbers import Integral
 from typing import ClassVar
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from dkrlvoc.arrays import Array
 from dkrlvoc.methods import nystrom, stack
 from dkrlvoc.methods.kernels import CONVENTIONS
+from dkrlvoc.methods.parameter_checks import require_counts, require_positive
 from dkrlvoc.methods.stack import Stack
 from dkrlvoc.selection.calibration import TIE, with_ties
 from dkrlvoc.selection.detector import Detector, Grid, Params, State, in_chunks, require
@@ -28,14 +29,11 @@ class _KernelStack(Detector):
     def _check_params(self) -> None:
         super()._check_params()
         require("conventions", self.conventions, self.conventions in CONVENTIONS, "'equations' or 'released'")
-        for name, value in vars(self).items():
-            if name in ("C", "C_final", "graph_reg"):
-                require(name, value, isinstance(value, Real) and 0 < float(value) < math.inf, "a positive number")
-            elif name in ("n_autoencoders", "n_clusters", "max_exact_rows"):
-                least = 0 if name == "n_autoencoders" else 1
-                require(
-                    name, value, isinstance(value, Integral) and int(value) >= least, f"a whole number from {least}"
-                )
+        own = vars(self)
+        require_positive(**{name: own[name] for name in ("C", "C_final", "graph_reg") if name in own})
+        require_counts(**{name: own[name] for name in ("n_clusters", "max_exact_rows") if name in own})
+        depth = own.get("n_autoencoders", 0)
+        require("n_autoencoders", depth, isinstance(depth, Integral) and int(depth) >= 0, "a whole number")
 
     def _note_on_size(self, n_rows: int) -> str:
         return nystrom.note(n_rows, self.max_exact_rows)

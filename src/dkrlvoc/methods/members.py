@@ -15,7 +15,7 @@ from dkrlvoc.methods import nystrom
 from dkrlvoc.methods.deviation import deviations, learn_deviations, worst_deviations
 from dkrlvoc.methods.kernels import kernel_width, rbf, squared_distances
 from dkrlvoc.methods.layers import symmetric_inverse
-from dkrlvoc.selection.detector import State, in_chunks
+from dkrlvoc.selection.detector import State
 from dkrlvoc.selection.scaling import mean_and_spread
 
 # zscore: Euclidean on z-scores. soft: the same on their arcsinh, which tames heavy tails.
@@ -23,8 +23,8 @@ from dkrlvoc.selection.scaling import mean_and_spread
 SPACES = ("zscore", "soft", "manhattan")
 KERNEL_SCORES = ("variance", "reconstruction", "residual")
 NEIGHBOURS = 5
-# Under the approximation, this many rows stand for all in the neighbour distances and the reference scores.
-SAMPLE_ROWS = 4000
+# Under the approximation, one row in twenty, up to this many, gives the members' reference scores.
+REFERENCE_ROWS = 2000
 
 _NUMBER, _SPACE = r"(?![0.]+(:|$))\d+(\.\d+)?", f"({'|'.join(SPACES)})"
 NAME = re.compile(
@@ -39,7 +39,7 @@ def library(directed: bool) -> list[str]:
         *(
             f"deviation:{share}{side}"
             for side in sides
-            for share in (0.1, 0.05, 0.15, 0.2, 0.3)
+            for share in (0.1, 0.05, 0.075, 0.125, 0.15)
             if directed or share == 0.1
         ),
         *(f"neighbours:{space}" for space in SPACES),
@@ -91,56 +91,59 @@ def _exact_machine(
     return machine, left_out
 
 
-def _approximate_machine(rows: Array, landmarks: Array, space: str, width: float, C: float) -> State:
-    def kernel(part: Array) -> Array:
-        return rbf(_separations(part, landmarks, space), width)
-
-    K = kernel(landmarks)
-    gram, moments = nystrom.normal_equations(rows, np.column_stack([np.ones(len(rows)), rows]), kernel)
+def _approximate_machine(rows: Array, pool: Array, separations: Array, space: str, width: float, C: float) -> State:
+    pool_kernel = rbf(separations, width)
+    chosen = nystrom.choose_landmarks(pool_kernel, len(rows))
+    K, landmarks = pool_kernel[np.ix_(chosen, chosen)], pool[chosen]
+    targets = np.column_stack([np.ones(len(rows)), rows])
+    gram, moments = nystrom.normal_equations(
+        rows, targets, lambda part: rbf(_separations(part, landmarks, space), width)
+    )
     weights = nystrom.solve(gram, K, moments, 1 / C)
     # The share of the variance that the landmarks explain, less what remains uncertain about their weights.
     explained = symmetric_inverse(K, 1e8) - nystrom.solve(gram, K, np.eye(len(K)), 1 / C) / C
-    return {"width": width, "residual": weights[:, 0], "reconstruction": weights[:, 1:], "variance": explained}
+    return {
+        "width": width,
+        "centres": chosen,
+        "residual": weights[:, 0],
+        "reconstruction": weights[:, 1:],
+        "variance": explained,
+    }
 
 
 def learn_members(members: Sequence[str], X: Array, signs: Array, exact: bool, seed: int | None) -> tuple[State, Array]:
     """The fitted members, and a row for each with its scores of training rows that were left out."""
     mean, spread = mean_and_spread(X)
-    z = (X - mean) / spread
-    # Landmarks come first in the sample, and the rows after it are the reference.
-    order = np.arange(len(X)) if exact else np.random.default_rng(seed).permutation(len(X))
-    n_sample = len(X) if exact else min(SAMPLE_ROWS, max(1, len(X) * 9 // 10))
-    n_centres = len(X) if exact else min(nystrom.LANDMARKS, n_sample)
     state: State = {"members": list(members), "mean": mean, "spread": spread, "machines": {}}
     if any(member.startswith("deviation") for member in members):
         state["deviation"] = learn_deviations(X, signs)
-    state |= {
-        "rows": z[order[:n_sample]],
-        "n_centres": n_centres,
-        "n_neighbours": max(1, min(NEIGHBOURS, n_sample - 1)),
-    }
+    # The approximation has no closed form for leaving a row out, so it sets some rows aside.
+    order = np.arange(len(X)) if exact else np.random.default_rng(seed).permutation(len(X))
+    aside, kept = np.split(order, [0 if exact else min(REFERENCE_ROWS, -(-len(X) // 20))])
+    z = (X[kept] - mean) / spread
+    state["rows"] = z if exact else z[: nystrom.SAMPLE_ROWS].copy()
+    state["n_neighbours"] = max(1, min(NEIGHBOURS, len(z) - 1))
     left_out = _deviation_scores(state, X) if exact else {}
     for space, kernels in _plan(members).items():
-        centres = _in_space(state["rows"][:n_centres], space)
-        separations = _separations(centres, centres, space)
+        rows = _in_space(z, space)
+        pool = rows if exact else rows[: nystrom.POOL_ROWS]
+        separations = _separations(pool, pool, space)
         np.fill_diagonal(separations, 0)
         for kernel, wanted in kernels.items():
             if not kernel:
                 left_out[f"neighbours:{space}"] = _neighbour_distance(
-                    separations, space, min(state["n_neighbours"], max(1, n_centres - 1)), min(1, n_centres - 1)
+                    separations, space, state["n_neighbours"], len(pool) > 1
                 )
                 continue
             factor, C = map(float, kernel.split(":"))
             width = _width(separations, space, factor)
             if exact:
-                machine, scores = _exact_machine(centres, separations, width, C, wanted)
+                machine, scores = _exact_machine(rows, separations, width, C, wanted)
                 left_out |= {f"{score}:{space}:{kernel}": values for score, values in scores.items()}
             else:
-                machine = _approximate_machine(_in_space(z, space), centres, space, width, C)
+                machine = _approximate_machine(rows, pool, separations, space, width, C)
             state["machines"][f"{space}:{kernel}"] = machine
-    if exact:
-        return state, np.array([left_out[member] for member in members])
-    return state, in_chunks(lambda rows: score_members(state, rows).T, X[order[n_sample:][:SAMPLE_ROWS]]).T
+    return state, np.array([left_out[member] for member in members]) if exact else score_members(state, X[aside])
 
 
 def _deviation_scores(state: State, X: Array) -> dict[str, Array]:
@@ -160,14 +163,13 @@ def score_members(state: State, X: Array) -> Array:
     scores = _deviation_scores(state, X)
     for space, kernels in _plan(state["members"]).items():
         rows = _in_space(z, space)
-        known = state["rows"] if "" in kernels else state["rows"][: state["n_centres"]]
-        separations = _separations(rows, _in_space(known, space), space)
+        separations = _separations(rows, _in_space(state["rows"], space), space)
         for kernel, wanted in kernels.items():
             if not kernel:
                 scores[f"neighbours:{space}"] = _neighbour_distance(separations, space, state["n_neighbours"])
                 continue
             machine = state["machines"][f"{space}:{kernel}"]
-            k = rbf(separations[:, : state["n_centres"]], machine["width"])
+            k = rbf(separations[:, machine["centres"]] if "centres" in machine else separations, machine["width"])
             for score in wanted:
                 scores[f"{score}:{space}:{kernel}"] = _kernel_score(score, k, machine[score], rows)
     return np.array([scores[member] for member in state["members"]])

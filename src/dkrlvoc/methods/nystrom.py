@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg import cho_factor, cho_solve, lapack
 
 from dkrlvoc.arrays import Array
 from dkrlvoc.methods.kernels import rbf, squared_distances
@@ -12,17 +12,25 @@ from dkrlvoc.selection.detector import CHUNK_ROWS
 
 # Up to this many training rows the solvers are exact.
 MAX_EXACT_ROWS = 4000
-LANDMARKS = 800
+# Beyond it, this many rows stand for all in distances to neighbours, and the first POOL_ROWS of them in the
+# kernel's width and the choice of landmarks.
+SAMPLE_ROWS, POOL_ROWS = 10_000, 4000
+# Fitting costs rows × landmarks², so larger cohorts get fewer landmarks, within these bounds.
+LANDMARKS, BUDGET = (600, 2000), 1.5e11
 
 
 def note(n_rows: int, max_exact_rows: int) -> str:
-    if n_rows <= max_exact_rows:
-        return ""
-    return f"more than {max_exact_rows:,} training rows: fitted by a Nyström approximation on {LANDMARKS} landmarks"
+    return f"more than {max_exact_rows:,} training rows: fitted by a Nyström approximation" * (n_rows > max_exact_rows)
 
 
-def landmark_rows(n_rows: int, seed: int | None) -> Array:
-    return np.sort(np.random.default_rng(seed).permutation(n_rows)[:LANDMARKS])
+def sample_rows(n_rows: int, seed: int | None) -> Array:
+    return np.random.default_rng(seed).permutation(n_rows)[:SAMPLE_ROWS]
+
+
+def choose_landmarks(pool_kernel: Array, n_rows: int) -> Array:
+    """Each is the pool's row that the others so far explain least. A random choice would miss the rare kinds."""
+    _, pivots, rank, _ = lapack.dpstrf(pool_kernel.T, tol=1e-9, lower=True)
+    return pivots[: min(rank, int(np.clip(np.sqrt(BUDGET / n_rows), *LANDMARKS)))] - 1
 
 
 def normal_equations(

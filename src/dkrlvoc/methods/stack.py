@@ -62,29 +62,33 @@ def learn(stack: Stack, X: Array) -> State:
         weights = _weights(stack, K, MK, np.ones((len(X), 1)) if last else Y, stack.C_final if last else stack.C)
         fitted.append({"centres": rows, "width": width, "weights": weights})
         rows = Y = K @ weights
-    return _state(stack, fitted)
+    return _state(stack, fitted, X)
 
 
 def learn_approximately(stack: Stack, X: Array) -> State:
     if stack.conventions == "released" and stack.n_clusters:
         raise NotComputable("conventions='released' clusters the whole kernel matrix, so it has no approximate solver")
-    chosen = nystrom.landmark_rows(len(X), stack.seed)
+    sample = nystrom.sample_rows(len(X), stack.seed)
+    known = X[sample]
     fitted: list[State] = []
     for depth in range(stack.n_autoencoders + 1):
         if depth:
             X = in_chunks(lambda rows: _apply(fitted[-1], rows), X)
-        centres = X[chosen]
-        width = kernel_width(squared_distances(centres, centres), stack.conventions)
+        pool = X[sample[: nystrom.POOL_ROWS]]
+        K, width = _kernel(pool, len(pool), stack.conventions)
+        centres = pool[nystrom.choose_landmarks(K, len(X))]
         members = cluster(X, stack.n_clusters, stack.seed) if depth == 0 and stack.n_clusters else None
         Y, C = (np.ones((len(X), 1)), stack.C_final) if depth == stack.n_autoencoders else (X, stack.C)
         weights = nystrom.weights(X, Y, centres, width, C, stack.graph_reg, members)
         fitted.append({"centres": centres, "width": width, "weights": weights})
-    return _state(stack, fitted)
+    return _state(stack, fitted, known)
 
 
-def _state(stack: Stack, fitted: list[State]) -> State:
-    X = fitted[0]["centres"]
-    return {"layers": fitted, "guard_sigma": mean_distance(squared_distances(X, X)) if stack.guard else None}
+def _state(stack: Stack, fitted: list[State], known: Array) -> State:
+    if not stack.guard:
+        return {"layers": fitted, "guard": None}
+    pool = known[: max(nystrom.POOL_ROWS, len(fitted[0]["centres"]))]
+    return {"layers": fitted, "guard": {"rows": known, "sigma": mean_distance(squared_distances(pool, pool))}}
 
 
 def residuals(state: State, X: Array) -> Array:
@@ -96,8 +100,8 @@ def residuals(state: State, X: Array) -> Array:
 
 def score(state: State, X: Array) -> Array:
     distance = np.abs(residuals(state, X))
-    if state["guard_sigma"] is not None:
-        distance += _guard(squared_distances(X, state["layers"][0]["centres"]), state["guard_sigma"])
+    if guard := state["guard"]:
+        distance += _guard(squared_distances(X, guard["rows"]), guard["sigma"])
     return distance
 
 

@@ -22,6 +22,18 @@ class CalibrationWarning(UserWarning):
     """There are too few targets for the share of false alarms that was asked for."""
 
 
+def _folds(n_rows: int, groups: Array | None) -> tuple[Array, Array]:
+    everything = np.arange(n_rows)
+    units = coarsest_divisible([everything if groups is None else groups], everything)
+    return units, deal(units, np.zeros(n_rows), FOLDS, np.random.default_rng(0))
+
+
+def set_aside(n_rows: int, groups: Array | None) -> Array:
+    """The rows that calibrate a model too large to refit: one group in twenty, or in ten if that gives too few."""
+    units, folds = _folds(n_rows, groups)
+    return folds <= (FOLDS <= len(np.unique(units)) < FOLDS * ENOUGH_SCORES)
+
+
 def held_out_scores(score: Scorer, X: Array, groups: Array | None) -> Array:
     """Scores of rows whose group was left out of training, sorted along the last axis.
 
@@ -29,9 +41,7 @@ def held_out_scores(score: Scorer, X: Array, groups: Array | None) -> Array:
     """
     if len(X) < 2:
         raise NotComputable("a calibrated threshold needs at least 2 targets; got 1 sample")
-    everything = np.arange(len(X))
-    units = coarsest_divisible([everything if groups is None else groups], everything)
-    folds = deal(units, np.zeros(len(X)), FOLDS, np.random.default_rng(0))
+    units, folds = _folds(len(X), groups)
     scores = []
     for fold in np.unique(folds):
         scores.append(score(X[folds != fold], X[folds == fold]))

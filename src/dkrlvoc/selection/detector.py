@@ -90,7 +90,7 @@ class Detector(OutlierMixin, BaseEstimator):
         return 0.0
 
     def _note_on_size(self, n_rows: int) -> str:
-        """What to tell the user if this many training rows make the method approximate."""
+        """What to tell the user if this many training rows make the method approximate (see `max_exact_rows`)."""
         return ""
 
     def _check_params(self) -> None:
@@ -148,20 +148,25 @@ class Detector(OutlierMixin, BaseEstimator):
         rows = self._validate(X, reset=True)
         check_consistent_length(rows, groups)
         self._check_size(len(rows))
+        model = self._for_features(list(self.feature_names_in_)) if hasattr(self, "feature_names_in_") else self
+        patients = None if groups is None else np.asarray(groups)
         if note := self._note_on_size(len(rows)):
             warnings.warn(note, ApproximationWarning, stacklevel=2)
-        model = self._for_features(list(self.feature_names_in_)) if hasattr(self, "feature_names_in_") else self
+        self.calibrated_ = self.threshold == "calibrated"
         with threads_for(len(rows)):
-            self.state_ = model._learn(rows)
-            self.calibrated_ = self.threshold == "calibrated"
-            if self.calibrated_:
-                self.reference_scores_ = calibration.held_out_scores(
-                    lambda train, held_out: self._score_rows(model._learn(train), held_out),
-                    rows,
-                    None if groups is None else np.asarray(groups),
-                )
-            else:
+            if not self.calibrated_:
+                self.state_ = model._learn(rows)
                 self.reference_scores_ = self._training_scores(self.state_, rows)
+            elif note:
+                # A refit would have other landmarks and so another scale. The model itself is calibrated instead.
+                aside = calibration.set_aside(len(rows), patients)
+                self.state_ = model._with({"max_exact_rows": 1})._learn(rows[~aside])
+                self.reference_scores_ = np.sort(self._score_rows(self.state_, rows[aside]))
+            else:
+                self.state_ = model._learn(rows)
+                self.reference_scores_ = calibration.held_out_scores(
+                    lambda train, held_out: self._score_rows(model._learn(train), held_out), rows, patients
+                )
         self._warn_if_unattainable()
         return self
 

@@ -1,0 +1,65 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from made_up import outcomes_of, study_of, visits
+from scipy.stats import friedmanchisquare
+from sklearn.metrics import roc_auc_score
+
+from dkrlvoc.evaluation import intervals
+from dkrlvoc.evaluation.ranks import friedman
+from dkrlvoc.evaluation.tables import f1_table, intervals_table
+from dkrlvoc.selection.metrics import auroc
+
+
+@given(st.lists(st.tuples(st.integers(0, 5), st.booleans(), st.integers(0, 3))))
+def test_weighted_auroc_equals_scikit_learns(samples):
+    scores, is_outlier, weights = np.array([*samples, (2, False, 1), (3, True, 1)]).T
+    assert auroc(scores, is_outlier == 1, weights) == pytest.approx(
+        roc_auc_score(is_outlier, scores, sample_weight=weights)
+    )
+
+
+def test_copies_of_a_patients_sample_do_not_narrow_the_interval():
+    is_outlier = np.arange(40) >= 20
+    scores = np.random.default_rng(0).normal(size=40) + is_outlier
+
+    def bounds(copies, patients):
+        tested = intervals.Tested(is_outlier.repeat(copies), patients, scores.repeat(copies), np.zeros(40 * copies))
+        return intervals.interval(intervals.resample({"m": [tested]}, np.random.default_rng(0))["m"]["auroc"])
+
+    assert bounds(10, np.arange(40).repeat(10)) == pytest.approx(bounds(1, np.arange(40)))
+    assert np.ptp(bounds(10, np.arange(400))) < np.ptp(bounds(1, np.arange(40))) / 2
+
+
+def test_differences_are_paired_and_a_perfect_rate_keeps_its_doubt(tmp_path):
+    study, spec = study_of(tmp_path, visits(shift=6))
+    outcomes = outcomes_of(study, spec, "knn")
+    table = intervals_table(study, outcomes + [replace(one, method="dkrlvoc") for one in outcomes], 0)
+    rows = table.query("method == 'knn' and level == 'sample'").set_index("metric")
+    assert rows.loc["false_alarm_rate", "low"] < rows.loc["false_alarm_rate", "high"]
+    assert (rows[["difference", "difference_low", "difference_high"]] == 0).all(axis=None)
+    assert rows.loc["detection_rate", ["estimate", "low"]].tolist() == pytest.approx([1, 0.025**0.1])
+
+
+def test_there_is_no_interval_below_five_patients_a_class(tmp_path):
+    study, spec = study_of(tmp_path, visits(ill=4, each=5))
+    table = intervals_table(study, outcomes_of(study, spec), 0)
+    assert table["estimate"].notna().all()
+    assert table[["low", "high"]].isna().all(axis=None)
+    assert table["status"].str.contains("fewer than 5").all()
+
+
+def test_friedman_equals_scipys_with_ties():
+    f1 = pd.DataFrame(np.random.default_rng(0).integers(0, 5, size=(12, 4)))
+    assert friedman(f1.rank(axis=1)) == pytest.approx(tuple(friedmanchisquare(*f1.to_numpy().T)))
+
+
+def test_the_average_skips_tasks_without_results_but_not_a_methods_failure():
+    f1 = {"a": [0.8, 0.6, np.nan], "b": [0.9, np.nan, np.nan], "accept_all": [0.5, 0.5, np.nan]}
+    metrics = pd.DataFrame(f1, index=["t1", "t2", "t3"]).melt(ignore_index=False, var_name="method", value_name="f1")
+    average = f1_table(metrics.reset_index(names="task").assign(level="sample")).set_index("task").loc["Average"]
+    np.testing.assert_allclose(average[["a", "b", "accept_all"]], [70, np.nan, 50])

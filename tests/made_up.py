@@ -1,0 +1,39 @@
+"""Small made-up studies, evaluated in this process by the workflow's own code."""
+
+import numpy as np
+import pandas as pd
+
+from dkrlvoc.cohorts.registry import kind_module
+from dkrlvoc.cohorts.study import make_study
+from dkrlvoc.evaluation.protocols import evaluate
+from dkrlvoc.evaluation.splits import make_splits
+from dkrlvoc.pipeline.config import resolve
+
+FEATURES = [f"x{number}" for number in range(6)]
+CLINIC = {"kind": "table", "id": "visit", "group": "patient", "label": "label", "tasks": [{"target": "healthy"}]}
+
+
+def visits(healthy=20, ill=10, each=2, shift=2.0, seed=0):
+    """Patients with `each` similar visits."""
+    rng, patients = np.random.default_rng(seed), np.repeat(np.arange(healthy + ill), each)
+    values = rng.normal(size=(healthy + ill, 6))[patients] + 0.3 * rng.normal(size=(len(patients), 6))
+    return pd.DataFrame(values + shift * (patients >= healthy)[:, None], columns=FEATURES).assign(
+        visit=[f"visit-{row}" for row in range(len(patients))],
+        patient=[f"person-{number}" for number in patients],
+        label=np.where(patients < healthy, "healthy", "ill"),
+    )
+
+
+def spec_of(dataset, **settings):
+    return resolve({"datasets": {"data": dataset}, **settings})["datasets"]["data"]
+
+
+def study_of(folder, table, **keys):
+    table.to_csv(folder / "table.csv", index=False)
+    dataset = CLINIC | {"path": str(folder / "table.csv"), "repeats": 1} | keys
+    spec = spec_of({key: value for key, value in dataset.items() if value is not None})
+    return make_study(kind_module("table").load(spec), spec), spec
+
+
+def outcomes_of(study, spec, method="ockelm", protocol="strict", **entry):
+    return evaluate(study, make_splits(study, spec), spec, {"name": method, **entry}, ["all"], [protocol])

@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dkrlvoc import DKRLVOC, OCKELM, CalibrationWarning, Ensemble
+from dkrlvoc.selection import calibration
+
+score_lists = st.lists(st.integers(-5, 20).map(float), min_size=1, max_size=40).map(np.array)
+
+
+@given(score_lists, score_lists, st.sampled_from([0.01, 0.05, 0.1, 0.25, 0.5]))
+def test_a_row_is_flagged_exactly_when_its_p_value_is_at_most_reject(held_out, scores, reject):
+    held_out = np.sort(held_out)
+    p = calibration.p_values(held_out, scores)
+    np.testing.assert_allclose(p, [(1 + np.sum(held_out >= score)) / (len(held_out) + 1) for score in scores])
+    level = max(reject, 1 / (len(held_out) + 1))
+    np.testing.assert_array_equal(scores > calibration.calibrated_threshold(held_out, reject), p <= level + 1e-12)
+
+
+@given(score_lists)
+def test_surprise_keeps_the_order_of_all_scores(reference):
+    assert (np.diff(calibration.surprise(np.sort(reference), np.linspace(-30, 60, 181))) > 0).all()
+
+
+@pytest.mark.parametrize("model", [OCKELM(C=32), DKRLVOC(C=32, C_final=32), Ensemble()], ids=repr)
+def test_reject_is_the_share_of_new_targets_flagged(model):
+    rng = np.random.default_rng(0)
+    shares = [
+        np.mean(model.fit(rng.normal(size=(60, 30))).predict(rng.normal(size=(200, 30))) == -1) for _ in range(25)
+    ]
+    assert 0.06 < np.mean(shares) < 0.13
+
+
+def test_with_groups_the_level_holds_for_new_patients():
+    rng, groups = np.random.default_rng(0), np.repeat(np.arange(30), 4)
+
+    def cohort():
+        return rng.normal(size=(30, 10))[groups] + 0.1 * rng.normal(size=(120, 10))
+
+    def false_alarms(**fit):
+        return np.mean([OCKELM(C=32).fit(cohort(), **fit).predict(cohort()) == -1 for _ in range(10)])
+
+    assert false_alarms(groups=groups) < 0.15 < 0.5 < false_alarms()
+
+
+def test_reject_changes_without_a_refit():
+    X, new = np.random.default_rng(0).normal(size=(2, 100, 3))
+    model = DKRLVOC().fit(X)
+    few = (model.predict(new) == -1).sum()
+    np.testing.assert_array_equal(model.set_params(reject=0.4).predict(new), DKRLVOC(reject=0.4).fit(X).predict(new))
+    assert (model.predict(new) == -1).sum() > few
+
+
+def test_too_few_targets_warn_and_give_the_smallest_attainable_p_value():
+    with pytest.warns(CalibrationWarning, match="8 targets are too few"):
+        model = OCKELM().fit(np.random.default_rng(0).normal(size=(8, 3)))
+    assert model.p_values([[1000, 0, 0]]) == pytest.approx(1 / 9)
+
+
+def test_the_training_threshold_offers_no_p_values():
+    with pytest.raises(ValueError, match="calibrated"):
+        OCKELM(threshold="training").fit(np.eye(5)).p_values(np.eye(5))
