@@ -69,11 +69,10 @@ def test_with_every_row_a_landmark_the_approximation_is_exact(n_clusters):
 
 
 def test_the_guard_adds_the_distance_that_the_autoencoders_hide():
-    X = rows(60, 4)
-    X = (X - X.mean(axis=0)) / X.std(axis=0)
+    X = rows(60, 4) - 1
     new = np.vstack([rows(20, 4, 1), np.full(4, 1000)])
-    published, guarded = DKRLVOC(guard=False, reject=0.01, **PAPER).fit(X), DKRLVOC(**PAPER).fit(X)
-    assert published.predict(new)[-1] == 1
+    published, guarded = DKRLVOC(guard=False, **PAPER).fit(X), DKRLVOC(**PAPER).fit(X)
+    assert published.score_samples(new)[-1] > published.score_samples(np.zeros((1, 4)))[0]
     added = np.maximum(0, cdist(new, X).min(axis=1) / pdist(X).mean() - 0.5)
     np.testing.assert_allclose(published.score_samples(new) - guarded.score_samples(new), added, atol=1e-9)
 

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from dkrlvoc import DKRLVOC, OCKELM, CalibrationWarning, Ensemble
 from dkrlvoc.selection import calibration
@@ -30,6 +32,14 @@ def test_reject_is_the_share_of_new_targets_flagged(model):
         np.mean(model.fit(rng.normal(size=(60, 30))).predict(rng.normal(size=(200, 30))) == -1) for _ in range(25)
     ]
     assert 0.06 < np.mean(shares) < 0.13
+
+
+def test_the_level_holds_behind_a_scaler_fitted_on_the_same_rows():
+    rng, model = np.random.default_rng(0), make_pipeline(StandardScaler(), OCKELM(C=2**-5))
+    shares = [
+        np.mean(model.fit(rng.normal(size=(30, 300))).predict(rng.normal(size=(100, 300))) == -1) for _ in range(30)
+    ]
+    assert 0.04 < np.mean(shares) < 0.13
 
 
 def test_with_groups_the_level_holds_for_new_patients():

@@ -7,6 +7,7 @@ import numpy as np
 from dkrlvoc.arrays import Array
 from dkrlvoc.errors import NotComputable
 from dkrlvoc.selection.folds import coarsest_divisible, deal
+from dkrlvoc.selection.scaling import mean_and_spread
 
 # With five folds the refitted models see so few rows that nothing may be flagged.
 FOLDS = 20
@@ -34,6 +35,13 @@ def set_aside(n_rows: int, groups: Array | None) -> Array:
     return folds <= (FOLDS <= len(np.unique(units)) < FOLDS * ENOUGH_SCORES)
 
 
+def _is_standardised(X: Array) -> bool:
+    """Whether X is z-scores taken on these very rows, with N or N - 1."""
+    variance = X.var(axis=0)
+    unit = np.isclose(variance, 1, atol=1e-4) | np.isclose(variance, 1 - 1 / len(X), atol=1e-4)
+    return bool(unit.any() and (unit | (variance < 1e-20)).all() and np.abs(X.mean(axis=0)[unit]).max() < 1e-4)
+
+
 def held_out_scores(score: Scorer, X: Array, groups: Array | None) -> Array:
     """Scores of rows whose group was left out of training, sorted along the last axis.
 
@@ -42,9 +50,14 @@ def held_out_scores(score: Scorer, X: Array, groups: Array | None) -> Array:
     if len(X) < 2:
         raise NotComputable("a calibrated threshold needs at least 2 targets; got 1 sample")
     units, folds = _folds(len(X), groups)
-    scores = []
+    scores, standardised = [], _is_standardised(X)
     for fold in np.unique(folds):
-        scores.append(score(X[folds != fold], X[folds == fold]))
+        rows = X
+        if standardised:
+            # Rows look more typical on a scale that they helped to set. New rows will not have, so these must not.
+            mean, spread = mean_and_spread(X[folds != fold])
+            rows = (X - mean) / spread
+        scores.append(score(rows[folds != fold], rows[folds == fold]))
         if len(np.unique(units[folds <= fold])) >= ENOUGH_SCORES:
             break
     return np.sort(np.concatenate(scores, axis=-1), axis=-1)
