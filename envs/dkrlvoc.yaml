@@ -1,7 +1,6 @@
 # What the jobs need under `--sdm conda`. A test keeps this in step with pyproject.toml.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python>=3.11,<3.14
   - charset-normalizer>=3.3
@@ -15,7 +14,6 @@ dependencies:
   - pandas>=2.2
   - pillow>=11.0
   - pooch>=1.8
-  - python-calamine>=0.12
   - pywavelets>=1.7
   - pyyaml>=6.0
   - scikit-image>=0.25
@@ -23,3 +21,7 @@ dependencies:
   - scipy>=1.14
   - threadpoolctl>=3.5
   - tqdm>=4.66
+  - pip
+  # Mirrors of conda-forge may have only older versions of this.
+  - pip:
+      - python-calamine>=0.12

@@ -75,5 +75,6 @@ rule check_exclusions:
 
 rule features:
     input:
+        plan.fetch_markers(),
         [dataset.feature_files() for dataset in plan.datasets.values()],
         plan.each("qc.tsv", "dataset.json", "work/checked"),

@@ -70,7 +70,7 @@ def of_user_module(module: str) -> str:
 
 
 def shards(paths: list[Path], most: int = SHARD_FILES) -> dict[str, list[str]]:
-    """Files by the last bits of their names' hashes. A shard splits only when it is full, so others stay as they are."""
+    """Files by the last bits of their names' hashes. A shard splits only when it is full, so the others stay put."""
 
     def split(name: str, members: list[tuple[int, str]]) -> dict[str, list[str]]:
         depth = len(name) - 1

@@ -50,6 +50,10 @@ class Plan:
             f"{one.folder}/pictures" for one in self.datasets.values() if one.spec["kind"] not in ("table", "benchmark")
         ]
 
+    def fetch_markers(self) -> list[str]:
+        """Of the datasets whose files are missing. Without them, nobody can say whether the results are current."""
+        return [f"{dataset.folder}/work/fetched" for dataset in self.datasets.values() if dataset.must_fetch]
+
     def history_start(self) -> str:
         """A file as old as Snakemake's records of this output. Results from before it cannot be checked, so rerun."""
         path = STATE / "outputs" / hashlib.sha256(self.output.encode()).hexdigest()[:16]
@@ -62,9 +66,8 @@ class Plan:
         begin_run(self.output, on_cluster)
         for parent in (self.output, *self.each("", "work", "work/models")):
             expire_incomplete(Path(parent))
-        for dataset in self.datasets.values():
-            if dataset.must_fetch:
-                Path(dataset.folder, "work/fetched").unlink(missing_ok=True)
+        for marker in self.fetch_markers():
+            Path(marker).unlink(missing_ok=True)
 
     def summarise(self) -> str:
         headlines = {dataset.name: dataset.headline_features for dataset in self.datasets.values()}
