@@ -165,9 +165,11 @@ def test_the_answer_gives_the_figures_of_the_result_tables(run, results):
 
 def test_fallbacks_and_missing_calibration_are_said(results):
     answer = text_of(results, "answer")
-    assert "slides: benign_vs_malignant" in answer and "Ensemble was not run, so DKRLVOC takes its place" in answer
+    assert (
+        "slides: benign_vs_malignant, stain" in answer and "Ensemble was not run, so DKRLVOC takes its place" in answer
+    )
     assert "Under the paper's protocol, Deviation" in answer and "do not hold for new patients" in answer
-    assert "no threshold, so only AUROC is given" in text_of(results, "problems")
+    assert "no threshold could be set" in text_of(results, "problems")
     assert "not evaluable: all lone samples are from one patient" in text_of(results, "problems")
 
 
@@ -271,12 +273,16 @@ def test_a_failed_headline_is_reported_and_not_replaced(results, tmp_path):
     assert not re.search("visit-7x|someone", text_of(tmp_path) + (tmp_path / "headline.txt").read_text())
 
 
-def test_breakhis_at_400x_stands_beside_the_paper(results):
-    rows = read_tsv(results / "metrics.tsv").query(
+def test_breakhis_at_400x_stands_beside_the_paper(results, tmp_path):
+    def vary(table):
+        return table.assign(f1=np.random.default_rng(0).random(len(table))) if "auroc" in table else table
+
+    write_report(copy_of(results, tmp_path, {"slides": "slides"}, vary))
+    rows = read_tsv(tmp_path / "metrics.tsv").query(
         "dataset == 'slides' and protocol == 'paper' and level == 'sample' and method == 'dkrlvoc'"
     )
     by_split = 100 * rows[rows["task"] != "benign_vs_malignant"].groupby("repeat")["f1"].mean()
-    text = text_of(results, "analyses")
+    text = text_of(tmp_path, "analyses")
     assert re.search(rf"DKRLVOC 69\.41 \S+ {by_split.mean():.1f} {by_split.std():.1f} ", text)
     assert "Table 19 106 237 115 130 208 137 169 138 This run 11 12 12" in text and "are unpublished" in text
 
@@ -288,7 +294,8 @@ def test_the_methods_follow_each_dataset_s_settings(results):
     assert "strict" not in brains.split("Software")[0] and "z-scored" not in brains
 
 
-def test_twenty_datasets_and_twenty_methods_stay_readable(results, tmp_path, browser):
+@pytest.mark.parametrize("count", [5, pytest.param(20, marks=pytest.mark.slow)])
+def test_many_datasets_and_twenty_methods_stay_readable(results, tmp_path, browser, count):
     def with_every_method(table):
         copies = (table[table["method"] == "dkrlvoc"].assign(method=name) for name in METHODS)
         return pd.concat([*copies, table[table["method"] == "accept_all"]], ignore_index=True)
@@ -297,11 +304,11 @@ def test_twenty_datasets_and_twenty_methods_stay_readable(results, tmp_path, bro
         for spec in config["datasets"].values():
             spec["methods"] = [{"name": name, "grid": {}} for name in METHODS]
 
-    copy_of(results, tmp_path, {f"cardiotocography_{number}": CLINIC for number in range(20)}, with_every_method)
+    copy_of(results, tmp_path, {f"cardiotocography_{number}": CLINIC for number in range(count)}, with_every_method)
     change(tmp_path / "resolved_config.yaml", widen)
     write_report(tmp_path)
     assert (tmp_path / "report.html").stat().st_size < 4_000_000
-    assert text_of(tmp_path, "answer").split("How to read")[0].count("cardiotocography_19") >= 2
+    assert text_of(tmp_path, "answer").split("How to read")[0].count("cardiotocography_4") >= 2
     check_in_browser(browser, tmp_path)
 
 

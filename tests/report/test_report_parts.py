@@ -44,3 +44,4 @@ def test_a_reason_is_shown_only_as_its_kind():
 
 def test_rounding_does_not_turn_a_rare_miss_into_none():
     assert [number(rate, "detection_rate") for rate in (0, 0.002, 0.5, 0.998, 1)] == ["0", "0.2", "50", "99.8", "100"]
+    assert [number(difference, "auroc", signed=True) for difference in (0, 0.003, -0.1)] == ["0.00", "+0.003", "-0.10"]

@@ -75,6 +75,8 @@ class Fold:
     title: str
     blocks: list["Block"]
     unfolded: bool = False
+    # Many folded parts stand side by side, to keep the page short.
+    one_of_many: bool = False
 
 
 Block = Text | Heading | Bullets | Code | Table | Figure | Fold
@@ -90,7 +92,8 @@ class Section:
 def folds(parts: Iterable[tuple[str, list[Block]]], unfold: bool = True) -> list[Block]:
     """A fold for each title that has anything to show."""
     filled = [(title, blocks) for title, blocks in parts if blocks]
-    return [Fold(title, blocks, unfold and len(filled) <= MOST_UNFOLDED) for title, blocks in filled]
+    many = len(filled) > MOST_UNFOLDED
+    return [Fold(title, blocks, unfold and not many, many) for title, blocks in filled]
 
 
 def per_dataset(datasets: list[Dataset], build: Callable[[Dataset], list[Block]], unfold: bool = True) -> list[Block]:

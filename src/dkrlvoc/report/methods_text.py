@@ -17,6 +17,7 @@ CONVENTIONS = {
     "released": "the code released by Gautam et al. (2020)",
 }
 KERNEL_FAMILY = {"ockelm", "vockelm", "mlockelm", "dkrlvoc"}
+SELF_SCALING = {"deviation", "ensemble"}
 GUARDED = {"mlockelm", "dkrlvoc"}
 
 
@@ -36,12 +37,19 @@ def _data(dataset: Dataset) -> str:
         text += f"; at most {listed(f'{most} {label}' for label, most in limits.items())} were drawn at random"
     meanings = IMAGE_FEATURES if dataset.kind in IMAGE_KINDS else {}
     sets = [f"{name} ({size} {meanings.get(name, 'features')})" for name, size in about["feature_sets"].items()]
-    text += f". Its feature {'sets were' if len(sets) > 1 else 'set was'} {listed(sets)}."
+    if list(about["feature_sets"]) == ["all"]:
+        text += f". It had {counted(about['feature_sets']['all'], 'feature')}."
+    else:
+        text += f". Its feature {'sets were' if len(sets) > 1 else 'set was'} {listed(sets)}."
     if dataset.kind == "freesurfer":
         text += (
             " These were regional FreeSurfer measures, summed over the hemispheres, with volumes divided by the "
             "estimated intracranial volume."
         )
+    task = dataset.tasks[dataset.headline.task]
+    if task["outlier"]:
+        which = f"In the primary task, of {len(dataset.tasks)}, the" if len(dataset.tasks) > 1 else "The"
+        text += f" {which} targets were {listed(task['target'])}, and the outliers {listed(task['outlier'])}."
     return text
 
 
@@ -72,6 +80,8 @@ def _models(dataset: Dataset) -> str:
         text += f" The kernel least-squares methods followed {CONVENTIONS[dataset.spec['conventions']]}."
     if "ensemble" in dataset.methods:
         text += " Ensemble averaged several one-class scores on the scale of their leave-one-out p-values."
+    if own_scale := [method_name(method) for method in dataset.methods if method in SELF_SCALING]:
+        text += f" For {listed(own_scale)}, the scaling was the method's own."
     labelled = [bool(task["outlier"]) for task in dataset.tasks.values()]
     if any(labelled):
         text += " Labelled outliers outside the test set served to choose parameters."

@@ -48,8 +48,8 @@ _KINDS = {
     "atlas": "another atlas",
     "^processed with": "another FreeSurfer version",
     "^OVERALLQC": "did not fully pass ADNI's visual check",
-    "template": "a longitudinal template, not a visit",
-    "unfinished|did not finish": "an unfinished FreeSurfer run",
+    "^the base of": "the base of a longitudinal series, not a scan",
+    "unfinished": "an unfinished FreeSurfer run",
     "too (small|large)|pixels|pages or frames|above 8 bits": "an image of unsupported size or format",
     "damaged|cut off|garbled|broken link|cannot be read|no permission|not a file|empty": "a damaged or unreadable file",
 }

@@ -35,7 +35,8 @@ def answer(dataset: Dataset) -> str:
     if result["status"].startswith((NOT_EVALUABLE, "failed")):
         what = "This task is" if result["status"].startswith(NOT_EVALUABLE) else name
         return f"There is no result. {what} {scrubbed(result['status'], dataset).rstrip('.')}."
-    where = "On patients it had never seen" if result["protocol"] == "strict" else "Under the paper's protocol"
+    strict = result["protocol"] == "strict"
+    where = f"On {words.unseen(dataset)} it had never seen" if strict else "Under the paper's protocol"
     if isnan(result["false_alarm_rate"]):
         return f"{name} could call no case typical or unusual: in training, {result['status'].removeprefix(NO_CALLS)}."
     return f"{where}, {name} {_rates(dataset, result)}."
@@ -57,15 +58,15 @@ def details(dataset: Dataset) -> list[str]:
     result, sentences = dataset.result(), []
     if not result.tested:
         return []
+    if not isnan(result["auroc"]):
+        sentences += [f"Its AUROC was {_with_interval(result, 'auroc')}.", _comparison(result)]
     if result["protocol"] == "strict" and not isnan(result["false_alarm_rate"]):
         sentences.append(f"The threshold was set for {words.share(dataset.spec['reject'])} false alarms.")
         if dataset.has_repeated_patients:
             sentences.append(
                 f"Counting a patient as flagged when most of their {words.unit(dataset)}s are, "
-                f"it {_rates(dataset, dataset.result('patient'))}."
+                f"the model {_rates(dataset, dataset.result('patient'))}."
             )
-    if not isnan(result["auroc"]):
-        sentences += [f"Its AUROC was {_with_interval(result, 'auroc')}.", _comparison(result)]
     return list(filter(None, sentences))
 
 
@@ -82,8 +83,8 @@ def _about_the_choice(dataset: Dataset) -> list[str]:
     headline, sentences = dataset.headline, []
     if headline.protocol != "strict":
         sentences.append(
-            "The strict protocol was not run. These figures come from the paper's protocol, which does not keep "
-            "patients apart or calibrate its threshold: they do not hold for new patients, and have no interval."
+            "The strict protocol was not run. The paper's protocol neither keeps patients apart nor calibrates, so "
+            "its figures do not hold for new patients. They have no interval."
         )
     if headline.method != "ensemble":
         sentences.append(f"Ensemble was not run, so {method_name(headline.method)} takes its place, by a fixed rule.")

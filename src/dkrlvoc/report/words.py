@@ -49,6 +49,12 @@ def unit(dataset: Dataset) -> str:
     return _UNITS.get(dataset.kind, "sample")
 
 
+def unseen(dataset: Dataset) -> str:
+    """What the strict protocol kept apart. It can vouch for patients only where the data name them."""
+    named = dataset.kind in ("breakhis", "freesurfer") or dataset.has_repeated_patients or "group" in dataset.spec
+    return "patients" if named else f"{unit(dataset)}s"
+
+
 def side_name(dataset: Dataset, side: str) -> str:
     """What the headline task's `target` or `outlier` labels are called together."""
     labels = dataset.tasks[dataset.headline.task][side]
@@ -69,9 +75,9 @@ def number(value: float, metric: str, signed: bool = False) -> str:
     digits = 2 if metric == "auroc" else 0 if metric.endswith("_rate") else 1
     scaled = value if metric == "auroc" else 100 * value
     rounded = round(scaled, digits) + 0.0
-    # A rate that is not quite none or all must not read so.
-    if not digits and rounded in (0, 100) and abs(rounded - scaled) > 1e-9:
-        rounded, digits = round(scaled, 1) + 0.0, 1
+    # A rate or a difference that is not quite none or all must not read so.
+    if (signed or not digits) and rounded in (0, 100) and abs(rounded - scaled) > 1e-9:
+        rounded, digits = round(scaled, digits + 1) + 0.0, digits + 1
     return f"{rounded:{'+' if signed and rounded else ''}.{digits}f}"
 
 

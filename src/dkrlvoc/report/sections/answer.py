@@ -1,5 +1,7 @@
 """The answer in plain words."""
 
+from dkrlvoc.evaluation.outcomes import ACCEPT_ALL
+from dkrlvoc.evaluation.tables import REFERENCE_METHOD
 from dkrlvoc.report import verdict, words
 from dkrlvoc.report.blocks import (
     METRIC_COLUMNS,
@@ -12,8 +14,9 @@ from dkrlvoc.report.blocks import (
     Section,
     Table,
     Text,
-    folds,
+    metric_cell,
     metric_cells,
+    per_dataset,
 )
 from dkrlvoc.report.results import Dataset, Results
 
@@ -71,30 +74,34 @@ def _remark(dataset: Dataset) -> str:
     low, high = result.bounds("auroc")
     if not result.tested:
         return result["status"].partition(":")[0]
-    if result["protocol"] != "strict":
-        return "paper protocol"
+    strict = result["protocol"] == "strict"
     remarks = {
+        words.method_name(result["method"]): result["method"] != "ensemble",
+        "paper protocol": not strict,
         "includes chance": low <= 0.5 <= high,
         "below chance": high < 0.5,
-        "no interval": not any(words.interval(result, metric) for metric in words.HEADLINE_METRICS),
+        "no interval": strict and not any(words.interval(result, metric) for metric in words.HEADLINE_METRICS),
         "uncalibrated": result.uncalibrated,
     }
     return ", ".join(remark for remark, holds in remarks.items() if holds)
 
 
 def _overview(datasets: list[Dataset]) -> Table:
-    rows: list[list[str | Cell]] = [
-        [
-            one.title,
-            one.headline.task,
-            words.method_name(one.headline.method),
-            _remark(one),
-            *metric_cells(one.result()),
+    rows: list[list[str | Cell]] = []
+    for dataset in datasets:
+        beside = [
+            metric_cell(dataset.result(method=method), metric) if method in dataset.methods else Cell("")
+            for method, metric in ((REFERENCE_METHOD, "auroc"), (ACCEPT_ALL, "f1"))
         ]
-        for one in datasets
-    ]
-    caption = "Each dataset's headline. Unfold a dataset below for its answer in words, beside DKRLVOC and Accept all."
-    return Table(caption, ["Dataset", "Task", "Method", "Caution", *METRIC_COLUMNS], rows, word_columns=4)
+        rows.append([dataset.title, dataset.headline.task, _remark(dataset), *metric_cells(dataset.result()), *beside])
+    names = words.listed(dict.fromkeys(words.method_name(dataset.headline.method) for dataset in datasets), "or")
+    return Table(
+        "Each dataset's headline. Unfold a dataset below for its answer in words.",
+        ["Dataset", "Task", "Remarks", *METRIC_COLUMNS, "AUROC", "F1"],
+        rows,
+        word_columns=3,
+        groups=[("", 3), (names, len(METRIC_COLUMNS)), ("DKRLVOC", 1), ("Accept all", 1)],
+    )
 
 
 def answer(results: Results) -> Section:
@@ -102,5 +109,5 @@ def answer(results: Results) -> Section:
     blocks: list[Block] = [Text(OPENING), Bullets(shared, "caution")]
     if len(datasets) > MOST_UNFOLDED:
         blocks.append(_overview(datasets))
-    blocks += folds((f"{one.title}: {one.headline.task}", _card(one, shared)) for one in datasets)
+    blocks += per_dataset(datasets, lambda dataset: _card(dataset, shared))
     return Section("answer", "The answer", [*blocks, Fold("How to read the tables", [Bullets(TERMS)], unfolded=True)])

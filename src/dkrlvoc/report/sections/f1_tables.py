@@ -70,6 +70,10 @@ def f1_tables(results: Results) -> list[Block]:
     return introduced([Heading("F1 by method"), opening], blocks)
 
 
+def _as_printed(f1: float) -> Cell:
+    return Cell(f"{f1:.2f}", shade=heat_cell(f1).shade)
+
+
 def _mean_over_pairs(rows: pd.DataFrame) -> list[str]:
     """The mean of the 16 pairs, its SD between repeats, and the SD between pairs."""
     f1 = 100 * rows.pivot(index="task", columns="repeat", values="f1").reindex(words.PAIRS)
@@ -94,7 +98,7 @@ def _beside_table_21(dataset: Dataset, rows: pd.DataFrame, published: pd.DataFra
         by_pair.append([task])
         for key in ((task, method) for method in compared):
             by_pair[-1] += [
-                heat_cell(theirs.loc[key]),
+                _as_printed(theirs.loc[key]),
                 heat_cell(mean[key], f"± {spread[key]:.1f}" if key in spread else ""),
             ]
     return [
@@ -147,7 +151,7 @@ def _benchmarks(datasets: list[Dataset]) -> list[Block]:
                 ours = (
                     dataset.result(task=task, protocol="paper", method=one) for one in (REFERENCE_METHOD, ACCEPT_ALL)
                 )
-                cells = [heat_cell(theirs.f1), *(heat_cell(100 * result["f1"]) for result in ours)]
+                cells = [_as_printed(theirs.f1), *(heat_cell(100 * result["f1"]) for result in ours)]
                 rows.append([dataset.title, task, str(theirs.table), *cells])
     columns = ["Dataset", "Task", "Table", "DKRLVOC, published", "DKRLVOC, this run", "Accept all"]
     caption = "F1 in percent. The splits here are not the paper's, and one split can move F1 by several points."

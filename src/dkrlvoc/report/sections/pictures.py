@@ -6,6 +6,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from PIL import Image
 
+from dkrlvoc.cohorts.cohort import UNLABELLED
 from dkrlvoc.cohorts.registry import IMAGE_KINDS
 from dkrlvoc.report import canvas, words
 from dkrlvoc.report.blocks import Block, Figure, Section, Text, per_dataset
@@ -39,7 +40,7 @@ def _describe(dataset: Dataset, row: dict[str, Any]) -> list[str]:
         facts.append("target" if row["label"] in dataset.tasks[row["task"]]["target"] else "outlier")
     if pd.notna(row["flagged"]):
         facts.append("flagged" if row["flagged"] else "not flagged")
-    return [label, ", ".join(facts), row["sample"] if dataset.show_participants else ""]
+    return [label * (label != UNLABELLED), ", ".join(facts), row["sample"] if dataset.show_participants else ""]
 
 
 def _ranking(row: pd.Series) -> str:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from dkrlvoc.evaluation.outcomes import ACCEPT_ALL, OK
 from dkrlvoc.report import words
-from dkrlvoc.report.blocks import Block, Bullets, Section, Table, Text, per_dataset
+from dkrlvoc.report.blocks import Block, Bullets, Fold, Section, Table, Text, per_dataset
 from dkrlvoc.report.privacy import reason_kinds, scrubbed
 from dkrlvoc.report.results import NO_CALLS, SAME_MODEL, Dataset, Results
 
@@ -39,9 +39,11 @@ def _inputs(dataset: Dataset) -> list[Block]:
         shares = (f"{one['excluded']} of {one['excluded'] + one['samples']} {label}" for label, one in lost.items())
         blocks.append(Text(f"Excluded by label: {words.listed(shares)}."))
     if dataset.show_participants:
-        caption = f"{dataset.title}: each of them" + (f", up to {MOST_INPUTS}." if len(qc) > MOST_INPUTS else ".")
+        caption = f"{dataset.title}: inputs left out or warned of" + (
+            f", up to {MOST_INPUTS}." if len(qc) > MOST_INPUTS else "."
+        )
         named = qc[["sample", "status", "reason"]].head(MOST_INPUTS).replace({"status": STATUSES})
-        blocks.append(Table(caption, ["Input", "Status", "Reason"], named.to_numpy().tolist(), 3))
+        blocks.append(Fold("By name", [Table(caption, ["Input", "Status", "Reason"], named.to_numpy().tolist(), 3)]))
     return blocks
 
 
@@ -66,7 +68,7 @@ def _results(dataset: Dataset) -> list[Block]:
     ]
     table = [
         [
-            scrubbed(remark, dataset).replace(NO_CALLS, "no threshold, so only AUROC is given: in training, "),
+            scrubbed(remark, dataset).replace(NO_CALLS, "no threshold could be set: in training, "),
             _some([words.method_name(name) for name in own["method"].unique()], len(dataset.methods) - 1, "method"),
             _some(list(own["task"].unique()), len(dataset.tasks), "task"),
             ", ".join(own["protocol"].unique()),
@@ -78,7 +80,7 @@ def _results(dataset: Dataset) -> list[Block]:
 
 
 def _dataset(dataset: Dataset) -> list[Block]:
-    notes = [scrubbed(note, dataset) for note in dataset.about["notes"]]
+    notes = [scrubbed(note, dataset).replace("`", "") for note in dataset.about["notes"]]
     return [*([Bullets(notes, "caution")] if notes else []), *_inputs(dataset), *_results(dataset)]
 
 

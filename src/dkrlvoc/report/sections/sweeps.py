@@ -21,9 +21,11 @@ HEADLINE_LINE = (canvas.ORANGE, "X")
 
 
 def _curves(dataset: Dataset, table: str, across: str) -> pd.DataFrame:
-    """Methods across, over the tasks that have a result."""
+    """Methods across. One that failed on a task is left out, since its mean would not be comparable."""
     rows = dataset.of_headline(dataset.tables[table], "features").dropna(subset="f1")
     rows = rows[rows["method"].isin([*LINES, dataset.headline.method, ACCEPT_ALL])]
+    n_tasks = rows[rows["method"] != ACCEPT_ALL].groupby("method")["task"].nunique()
+    rows = rows[~rows["method"].isin(n_tasks.index[n_tasks < n_tasks.max()])]
     return 100 * rows.groupby([across, "method"])["f1"].mean().unstack("method").astype(float)
 
 
@@ -50,7 +52,10 @@ def _figure(results: Results, table: str, across: str, axis: str, caption: str) 
         facts = "synthetic, " * dataset.synthetic + f"{canvas.shortened(dataset.headline.features, 12)}, {tasks}"
         panel.set_title(f"{name}\n{facts}", size=9)
         panel.set_xlabel("δ (%)" if across == "reject" else "Trained on (%)")
-        panel.locator_params(nbins=4)
+        # A range of under ten points would make noise look like a trend.
+        low, high = curves.min(axis=None), curves.max(axis=None)
+        panel.set(ylim=(min(low - 2, high - 10), high + 1), xticks=shares[:: 1 + len(shares) // 7])
+        panel.locator_params(axis="y", nbins=4, integer=True)
         if across == "reject" and shares.max() > 20:
             # Ensemble's δ runs to 50%, which would squeeze the others' into a corner.
             panel.set_xscale("function", functions=(np.sqrt, np.square))
