@@ -8,8 +8,9 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
-from dkrlvoc import DKRLVOC, MLOCKELM, OCKELM, VOCKELM
+from dkrlvoc import DKRLVOC, MLOCKELM, OCKELM, OCSVM, VOCKELM, Ensemble
 from dkrlvoc.selection.scaling import mean_and_spread
 
 SPLITS, ENDS = 60, (2.0**-5, 2.0**5)
@@ -17,6 +18,7 @@ MODELS = [
     *(method(C=C) for method in (OCKELM, VOCKELM) for C in ENDS),
     *(method(C=C, C_final=C_final) for method in (MLOCKELM, DKRLVOC) for C, C_final in product(ENDS, ENDS)),
 ]
+MODELS += [*(clone(model).set_params(conventions="released") for model in MODELS), OCSVM(), Ensemble()]
 
 
 def flagged_shares(targets, n_train):

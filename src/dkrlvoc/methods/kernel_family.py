@@ -61,6 +61,10 @@ class _KernelStack(Detector):
             return super()._grid_scores(candidates, X, X_new)
         return stack.grid_scores([self._with(params)._stack() for params in candidates], X, X_new)
 
+    def _for_fewer_rows(self, share: float) -> Params:
+        # C weighs a sum over the rows, so with fewer of them every output would shrink.
+        return {name: value / share for name, value in vars(self).items() if name in ("C", "C_final")}
+
     def _complexity(self) -> float:
         settings = self._stack()
         return settings.C * settings.C_final

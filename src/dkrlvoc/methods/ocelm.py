@@ -11,7 +11,7 @@ from dkrlvoc.arrays import Array
 from dkrlvoc.methods.extent import measure_extent, normalised, overshoot
 from dkrlvoc.methods.parameter_checks import require_counts, require_positive
 from dkrlvoc.methods.shared_grid import SharedGrid
-from dkrlvoc.selection.detector import Grid, State
+from dkrlvoc.selection.detector import Grid, Params, State
 
 
 def hidden_layer(layer: State, X: Array) -> Array:
@@ -44,6 +44,9 @@ class OCELM(SharedGrid):
         super()._check_params()
         require_counts(n_hidden=self.n_hidden)
         require_positive(C=self.C)
+
+    def _for_fewer_rows(self, share: float) -> Params:
+        return {"C": self.C / share}
 
     def _complexity(self) -> float:
         # The penalty weighs against a Gram matrix that grows with the number of units.

@@ -66,7 +66,7 @@ def of_user_module(module: str) -> str:
     spec = PathFinder.find_spec(module.partition(".")[0], [os.getcwd()])
     folders = spec and spec.submodule_search_locations
     files = [path for folder in folders for path in sorted(Path(folder).rglob("*.py"))] if folders else []
-    return _digest(Path(path).read_bytes() for path in files or ([spec.origin] if spec and spec.origin else []))
+    return _digest(path.read_bytes() for path in files or ([Path(spec.origin)] if spec and spec.origin else []))
 
 
 def shards(paths: list[Path], most: int = SHARD_FILES) -> dict[str, list[str]]:

@@ -89,6 +89,10 @@ class Detector(OutlierMixin, BaseEstimator):
         """Orders candidates when there are no outliers to choose by: higher fits the targets more tightly."""
         return 0.0
 
+    def _for_fewer_rows(self, share: float) -> Params:
+        """The parameters that keep scores on the same scale when only this share of the rows is trained on."""
+        return {}
+
     def _note_on_size(self, n_rows: int) -> str:
         """What to tell the user if this many training rows make the method approximate (see `max_exact_rows`)."""
         return ""
@@ -163,10 +167,13 @@ class Detector(OutlierMixin, BaseEstimator):
                 self.state_ = model._with({"max_exact_rows": 1})._learn(rows[~aside])
                 self.reference_scores_ = np.sort(self._score_rows(self.state_, rows[aside]))
             else:
+
+                def score(train: Array, held_out: Array) -> Array:
+                    refit = model._with(model._method()._for_fewer_rows(len(train) / len(rows)))
+                    return self._score_rows(refit._learn(train), held_out)
+
                 self.state_ = model._learn(rows)
-                self.reference_scores_ = calibration.held_out_scores(
-                    lambda train, held_out: self._score_rows(model._learn(train), held_out), rows, patients
-                )
+                self.reference_scores_ = calibration.held_out_scores(score, rows, patients)
         self._warn_if_unattainable()
         return self
 

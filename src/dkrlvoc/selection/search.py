@@ -92,11 +92,14 @@ class _Fits:
             self.rules.setdefault(rule, []).append(index)
         self.models = {rule: estimator._with(candidates[indices[0]]) for rule, indices in self.rules.items()}
 
-    def scores(self, X: Array, X_new: Array) -> tuple[Array, Array]:
-        batch = max(len(X), BATCH_VALUES // max(len(self.fits), min(len(X), 4000)))
+    def scores(self, X: Array, X_new: Array, share: float = 1) -> tuple[Array, Array]:
+        """`share` is the part of the training rows that X is, in a calibration's refit."""
+        fits = self.fits
+        if share < 1:
+            fits = [fit | self.estimator._with(fit)._method()._for_fewer_rows(share) for fit in fits]
+        batch = max(len(X), BATCH_VALUES // max(len(fits), min(len(X), 4000)))
         parts = [
-            self.estimator._grid_scores(self.fits, X, X_new[start : start + batch])
-            for start in range(0, len(X_new), batch)
+            self.estimator._grid_scores(fits, X, X_new[start : start + batch]) for start in range(0, len(X_new), batch)
         ]
         return parts[0][0], np.hstack([scores for _, scores in parts])
 
@@ -108,7 +111,9 @@ class _Fits:
                 thresholds[indices] = model._training_threshold(training[fits], model.reject)
                 continue
             if held_out is None:
-                held_out = calibration.held_out_scores(lambda rest, rows: self.scores(rest, rows)[1], X, groups)
+                held_out = calibration.held_out_scores(
+                    lambda rest, rows: self.scores(rest, rows, len(rest) / len(X))[1], X, groups
+                )
             thresholds[indices] = calibration.calibrated_threshold(held_out[fits], model.reject)
         return thresholds
 
