@@ -1,4 +1,4 @@
-"""How many threads to use."""
+"""How many threads to use, and how to keep small matrices cheap."""
 
 import os
 from contextlib import AbstractContextManager, nullcontext
@@ -19,6 +19,15 @@ def _thread_pools() -> Any:
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
+
+
+@cache
+def reuse_freed_memory() -> None:
+    """Once glibc has seen a block this large freed, it keeps smaller ones instead of handing them back to the system.
+
+    A search frees thousands of matrices, and fetching their pages anew took a fifth of its time.
+    """
+    bytes(30_000_000)
 
 
 def threads_for(n_rows: int) -> AbstractContextManager[Any]:

@@ -162,7 +162,7 @@ def test_a_method_that_fails_is_named_with_its_reason(tmp_path):
 
 
 def test_a_large_cohort_is_searched_on_a_sample_and_refitted_whole(tmp_path, monkeypatch):
-    monkeypatch.setitem(training.SEARCH_TARGETS, "calibrated", 12)
+    monkeypatch.setitem(training.SEARCH_LIMITS, "calibrated", (12, 100))
     study, spec = study_of(tmp_path, visits())
     outcome = outcomes_of(study, spec)[0]
     assert "random 12" in outcome.note

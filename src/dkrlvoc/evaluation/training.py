@@ -17,9 +17,8 @@ from dkrlvoc.selection.preparation import Prepared
 from dkrlvoc.selection.search import Problem, search
 
 # A search is thousands of cubic solves, so it runs on a sample of a large cohort; the refit takes every target.
-# The paper's limit lets all its benchmarks run whole.
-SEARCH_TARGETS = {"training": 2000, "calibrated": 600}
-OUTLIERS_PER_TARGET = 10
+# The most targets and outliers, by threshold. The paper's limits let all its benchmarks run whole.
+SEARCH_LIMITS = {"training": (2000, 20_000), "calibrated": (600, 1500)}
 
 
 @dataclass
@@ -65,10 +64,10 @@ def train(setup: Setup, side: TrainingSide, tasks: list[Task], rng: np.random.Ge
     if folds is None:
         folds = deal(units, target_strata(side.labels, is_target), min(FOLDS, len(np.unique(units[is_target]))), rng)
 
-    limit = SEARCH_TARGETS[setup.detector.threshold]
+    limit, outlier_limit = SEARCH_LIMITS[setup.detector.threshold]
     setup.detector._check_size(int(is_target.sum()))
     searched = _sample(is_target, limit, rng)
-    outliers = [_sample(np.isin(side.labels, task.outlier), limit * OUTLIERS_PER_TARGET, rng) for task in tasks]
+    outliers = [_sample(np.isin(side.labels, task.outlier), outlier_limit, rng) for task in tasks]
     notes = [setup.detector._note_on_size(int(is_target.sum()))]
     if is_target.sum() > limit:
         notes.append(f"parameters were chosen on a random {limit:,} of the training targets")

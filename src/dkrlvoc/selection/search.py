@@ -11,7 +11,7 @@ from dkrlvoc.errors import NotComputable
 from dkrlvoc.selection import calibration
 from dkrlvoc.selection.detector import Detector, Grid, Params
 from dkrlvoc.selection.metrics import decision_metrics, targets_below
-from dkrlvoc.threads import threads_for
+from dkrlvoc.threads import reuse_freed_memory, threads_for
 
 SCORINGS = ("f1", "gmean", "auroc", "consistency")
 # Ties go to the smallest of these, in this order, and then to the first in the grid.
@@ -205,6 +205,7 @@ def search(estimator: Detector, grid: Grid, problem: Problem, scoring: str) -> l
         raise ValueError(f"scoring must be one of {', '.join(SCORINGS)}; got {scoring!r}")
     candidates = expand(grid)
     check_grid(estimator, grid)
+    reuse_freed_memory()
 
     validated = np.zeros_like(problem.is_target)
     for _, rows in problem.splits:
