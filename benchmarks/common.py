@@ -3,7 +3,8 @@
 import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +29,17 @@ def timed(work: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
     return sorted(seconds)[repeats // 2], result
 
 
-def print_table(header: list[str], rows: list[list[Any]]) -> None:
-    for cells in (header, ["---"] * len(header), *rows):
-        print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+def _lines(header: list[str], rows: Iterable[list[Any]]) -> Iterator[str]:
+    for cells in chain([header, ["---"] * len(header)], rows):
+        yield "| " + " | ".join(map(str, cells)) + " |"
+
+
+def markdown(header: list[str], rows: Iterable[list[Any]]) -> str:
+    return "\n".join(_lines(header, rows))
+
+
+def print_table(header: list[str], rows: Iterable[list[Any]]) -> None:
+    """Each row as soon as it is measured."""
+    for line in _lines(header, rows):
+        print(line, flush=True)
     print()
