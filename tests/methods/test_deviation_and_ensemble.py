@@ -6,6 +6,7 @@ from scipy.stats import zscore
 
 from dkrlvoc import Deviation, Ensemble, OneClassSearch
 from dkrlvoc.methods import members
+from dkrlvoc.methods.ensemble import _stray, _stray_left_out
 
 X = np.random.default_rng(0).normal(size=(40, 20))
 
@@ -88,3 +89,18 @@ def test_the_search_chooses_members_by_the_outliers_but_trains_on_targets():
 def test_an_unknown_member_is_refused(names):
     with pytest.raises(ValueError, match="members"):
         Ensemble(names).fit(X)
+
+
+def test_with_no_outliers_known_one_wild_value_among_many_is_flagged():
+    rng = np.random.default_rng(0)
+    model = Ensemble().fit(rng.normal(size=(80, 91)))
+    assert (model.predict(np.where(np.eye(91), 8, rng.normal(size=(91, 91)))) == -1).all()
+    assert np.mean(model.predict(rng.normal(size=(500, 91))) == -1) < 0.2
+
+
+def test_a_training_rows_stray_score_is_that_of_leaving_it_out():
+    X = np.random.default_rng(0).standard_t(2, size=(30, 8))
+    rests = [np.delete(X, row, axis=0) for row in range(len(X))]
+    plain = [_stray(rest.min(axis=0), rest.max(axis=0), X[[row]], 1)[0] for row, rest in enumerate(rests)]
+    assert np.count_nonzero(plain) > 2
+    np.testing.assert_allclose(_stray_left_out(X, 1), plain)

@@ -27,6 +27,18 @@ def _guard(state: State, X: Array) -> Array:
     return overshoot(state["extent"], (X - state["members"]["mean"]) / state["members"]["spread"])
 
 
+def _stray(lowest: Array, highest: Array, X: Array, spread: Array) -> Array:
+    """Rises once any one feature lies over 1 SD outside the training range. Among many, the members would miss it."""
+    excess = (np.maximum(X - highest, lowest - X) / spread).max(axis=1)
+    return 2 * np.log1p(np.maximum(excess - 1, 0))
+
+
+def _stray_left_out(X: Array, spread: Array) -> Array:
+    ordered = np.sort(X, axis=0)
+    # Without itself, only a row at the end of a range can lie outside it.
+    return _stray(ordered[min(1, len(X) - 1)], ordered[max(0, len(X) - 2)], X, spread)
+
+
 class Ensemble(Directed):
     """Averages neighbour distances, kernel variances and reconstruction errors, or directed deviations.
 
@@ -59,6 +71,10 @@ class Ensemble(Directed):
         self.random_state = random_state
         self.max_exact_rows = max_exact_rows
 
+    def _knows_nothing(self) -> bool:
+        """Neither chosen members nor directions say how outliers differ, so it may be in a single feature."""
+        return self.members is None and not self._has_directions()
+
     def _members(self) -> Sequence[str]:
         if self.members is not None:
             return self.members
@@ -77,21 +93,29 @@ class Ensemble(Directed):
         exact = len(X) <= max(1, self.max_exact_rows)
         fitted, left_out = members.learn_members(self._members(), X, signs, exact, self.random_state)
         extent = measure_extent((X - fitted["mean"]) / fitted["spread"])
-        return {"members": fitted, "left_out": left_out, "references": np.sort(left_out, axis=1), "extent": extent}
+        state = {"members": fitted, "left_out": left_out, "references": np.sort(left_out, axis=1), "extent": extent}
+        return state | {"range": [X.min(axis=0), X.max(axis=0)] if self._knows_nothing() else None}
 
     def _score(self, state: State, X: Array) -> Array:
-        return _surprises(state["references"], members.score_members(state["members"], X)).mean(axis=0) + _guard(
-            state, X
-        )
+        scores = _surprises(state["references"], members.score_members(state["members"], X)).mean(axis=0)
+        if state["range"]:
+            lowest, highest = state["range"]
+            scores += _stray(lowest, highest, X, state["members"]["spread"])
+        return scores + _guard(state, X)
 
     def _training_scores(self, state: State, X: Array) -> Array:
-        return _surprises(state["references"], state["left_out"]).mean(axis=0)
+        scores = _surprises(state["references"], state["left_out"]).mean(axis=0)
+        # The approximation scores only the rows that it set aside, and among thousands hardly any is a stray.
+        if state["range"] and len(scores) == len(X):
+            scores += _stray_left_out(X, state["members"]["spread"])
+        return scores
 
     def _grid_scores(self, candidates: Sequence[Params], X: Array, X_new: Array) -> tuple[Array, Array]:
-        if any(params.keys() - {"members"} for params in candidates):
+        models = [self._with(params) for params in candidates]
+        if any(params.keys() - {"members"} for params in candidates) or any(model._knows_nothing() for model in models):
             return super()._grid_scores(candidates, X, X_new)
         # Every member that some candidate has is fitted once.
-        casts = [self._with(params)._members() for params in candidates]
+        casts = [model._members() for model in models]
         everyone = list(dict.fromkeys(name for cast in casts for name in cast))
         state = self._with({"members": everyone})._learn(X)
         new = in_chunks(lambda rows: members.score_members(state["members"], rows).T, X_new).T
