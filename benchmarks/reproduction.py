@@ -68,7 +68,7 @@ def beside(theirs, ours, names, methods=None):
     lines = [
         (", ".join(key[KEY.index(name)] for name in names), theirs.loc[key], ours.loc[key]) for key in theirs.index
     ]
-    lines.append(("Mean", theirs.mean(), ours.mean()))
+    lines.append(("Mean", theirs.fillna(0).mean(), ours.mean()))
     rows = [[name, *(both(a[m], b[m]) for m in methods), f"{b['accept_all']:.2f}"] for name, a, b in lines]
     return common.markdown(["", *(f"`{method}`" for method in [*methods, "accept_all"])], rows)
 
@@ -112,7 +112,7 @@ if __name__ == "__main__":
         "authors' splits": on_authors_splits(authors),
         "table 4 by method": by_method(their_f1(4), small),
         "table 4": beside(their_f1(4), small, ["dataset"], KERNEL_FAMILY),
-        "table 4, other methods": beside(their_f1(4).fillna(0), small, ["dataset"], comparison),
+        "table 4, other methods": beside(their_f1(4), small, ["dataset"], comparison),
         "table 11": beside(their_f1(11), medium, ["dataset"]),
         "table 13": beside(their_f1(13), medium, ["task"]),
         "table 18": beside(their_f1(18), authors, ["task", "features"]),
