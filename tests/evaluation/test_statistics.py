@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from made_up import outcomes_of, study_of, visits
-from scipy.stats import friedmanchisquare
+from scipy.stats import binomtest, friedmanchisquare
 from sklearn.metrics import roc_auc_score
 
 from dkrlvoc.evaluation import intervals
@@ -43,6 +43,27 @@ def test_differences_are_paired_and_a_perfect_rate_keeps_its_doubt(tmp_path):
     assert rows.loc["false_alarm_rate", "low"] < rows.loc["false_alarm_rate", "high"]
     assert (rows[["difference", "difference_low", "difference_high"]] == 0).all(axis=None)
     assert rows.loc["detection_rate", ["estimate", "low"]].tolist() == pytest.approx([1, 0.025**0.1])
+
+
+def false_alarm_interval(flagged):
+    """`flagged` has a row for each patient."""
+    patients = np.arange(len(flagged)).repeat(flagged.shape[1])
+    tested = intervals.Tested(np.zeros(flagged.size, bool), patients, np.zeros(flagged.size), 1.0 * flagged.ravel())
+    draws = intervals.resample({"m": [tested]}, np.random.default_rng(0))["m"]["false_alarm_rate"]
+    return intervals.rate_interval(draws, flagged.mean(), flagged.size, len(flagged))
+
+
+@pytest.mark.parametrize("count", [0, 1, 10, 19, 20])
+def test_a_rate_of_single_samples_has_the_exact_binomial_interval(count):
+    exact = binomtest(count, 20).proportion_ci()
+    assert false_alarm_interval(np.arange(20)[:, None] < count) == pytest.approx(tuple(exact))
+
+
+def test_a_rates_interval_covers_the_truth_with_few_and_unlike_patients():
+    rng = np.random.default_rng(0)
+    # Each patient has a rate of their own; the mean is 0.1.
+    cohorts = rng.random((300, 9, 10)) < rng.beta(0.2, 1.8, (300, 9, 1))
+    assert np.mean([low <= 0.1 <= high for low, high in map(false_alarm_interval, cohorts)]) > 0.93
 
 
 def test_there_is_no_interval_below_five_patients_a_class(tmp_path):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import betaincinv, ndtri, stdtrit
 
 from dkrlvoc.arrays import Array
 from dkrlvoc.selection.folds import codes
@@ -80,7 +81,24 @@ def interval(draws: Array) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def widened_at_the_ends(bounds: tuple[float, float], estimate: float, n_patients: int) -> tuple[float, float]:
-    """When no patient, or every one, is flagged, all draws agree. The exact binomial bound then takes over."""
-    least = 0.025 ** (1 / max(1, n_patients))
-    return (least, 1.0) if estimate == 1 else (0.0, 1 - least) if estimate == 0 else bounds
+def rate_interval(draws: Array, rate: float, n_samples: int, n_patients: int) -> tuple[float, float]:
+    """Korn and Graubard's: the exact binomial interval of as many independent samples as would vary like the draws.
+
+    Percentiles of the draws are far too narrow when only a few patients are flagged, or only a few are not.
+    """
+    if rate in (0, 1):
+        size = float(n_patients)
+    else:
+        # A variance from few patients is itself uncertain.
+        doubt = (stdtrit(n_patients - 1, 0.975) / ndtri(0.975)) ** 2
+        size = max(n_patients, rate * (1 - rate) / max(doubt * draws.var(), rate * (1 - rate) / n_samples))
+    flagged, kept = size * rate, size * (1 - rate)
+    low = betaincinv(flagged, kept + 1, 0.025) if flagged else 0.0
+    high = betaincinv(flagged + 1, kept, 0.975) if kept else 1.0
+    return widened_at_the_ends((float(low), float(high)), n_patients)
+
+
+def widened_at_the_ends(bounds: tuple[float, float], n_patients: int) -> tuple[float, float]:
+    """No result is surer than a perfect one, for which all draws agree and the exact binomial bound takes over."""
+    least = 0.025 ** (1 / n_patients)
+    return min(bounds[0], least), max(bounds[1], 1 - least)

@@ -91,11 +91,16 @@ def metrics_table(study: Study, outcomes: list[Outcome]) -> pd.DataFrame:
 
 
 def _interval_records(methods: dict[str, list[Tested]], seed: int) -> Iterator[dict[str, Any]]:
-    targets, outliers = intervals.patient_counts(next(iter(methods.values()))[0])
+    first = next(iter(methods.values()))[0]
+    targets, outliers = intervals.patient_counts(first)
     enough = targets >= intervals.MIN_PATIENTS and not 0 < outliers < intervals.MIN_PATIENTS
     draws = intervals.resample(methods, random_stream(seed, "bootstrap")) if enough else {}
     measured = {method: [intervals.measure(tested) for tested in repeats] for method, repeats in methods.items()}
-    behind = {"detection_rate": outliers, "false_alarm_rate": targets, "auroc": min(targets, outliers)}
+    # The samples and the patients that each rate rests on.
+    behind = {
+        "detection_rate": (int(first.is_outlier.sum()), outliers),
+        "false_alarm_rate": (int((~first.is_outlier).sum()), targets),
+    }
     for metric in intervals.METRICS:
         estimates = {method: float(np.mean([one[metric] for one in repeats])) for method, repeats in measured.items()}
         for method, estimate in estimates.items():
@@ -107,7 +112,9 @@ def _interval_records(methods: dict[str, list[Tested]], seed: int) -> Iterator[d
             if enough:
                 bounds = intervals.interval(draws[method][metric])
                 if metric in behind and method != ACCEPT_ALL:
-                    bounds = intervals.widened_at_the_ends(bounds, estimate, behind[metric])
+                    bounds = intervals.rate_interval(draws[method][metric], estimate, *behind[metric])
+                elif metric == "auroc" and method != ACCEPT_ALL:
+                    bounds = intervals.widened_at_the_ends(bounds, min(targets, outliers))
                 record["low"], record["high"] = bounds
                 if REFERENCE_METHOD in draws:
                     paired = intervals.interval(draws[method][metric] - draws[REFERENCE_METHOD][metric])

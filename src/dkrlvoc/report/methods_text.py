@@ -115,9 +115,11 @@ def _strict(dataset: Dataset, has_outliers: bool) -> str:
         text += " A patient was given their mean score, and counted as flagged if most of their samples were."
     text += (
         f" Where each class had at least {MIN_PATIENTS} patients, 95% intervals came from {DRAWS:,} bootstrap "
-        "resamples of the tested patients, without refitting (the exact binomial bound for an estimate of 0 or 1)"
+        "resamples of the tested patients, without refitting: percentile intervals for AUROC and F1, and "
+        "Korn-Graubard intervals for the rates. No interval of a rate or an AUROC excluded more than the exact "
+        "binomial bound of a perfect result would"
     )
-    return text + ("; differences from DKRLVOC were paired." if REFERENCE_METHOD in dataset.methods else ".")
+    return text + (". Differences from DKRLVOC were paired." if REFERENCE_METHOD in dataset.methods else ".")
 
 
 def _paper(dataset: Dataset, has_outliers: bool) -> str:
