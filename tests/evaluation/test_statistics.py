@@ -10,6 +10,7 @@ from scipy.stats import binomtest, friedmanchisquare
 from sklearn.metrics import roc_auc_score
 
 from dkrlvoc.evaluation import intervals
+from dkrlvoc.evaluation.deviations import deviations_table
 from dkrlvoc.evaluation.ranks import friedman
 from dkrlvoc.evaluation.tables import f1_table, intervals_table
 from dkrlvoc.selection.metrics import auroc
@@ -72,6 +73,14 @@ def test_there_is_no_interval_below_five_patients_a_class(tmp_path):
     assert table["estimate"].notna().all()
     assert table[["low", "high"]].isna().all(axis=None)
     assert table["status"].str.contains("fewer than 5").all()
+
+
+def test_a_feature_that_is_constant_in_the_targets_has_no_size_in_their_sd(tmp_path):
+    study, _ = study_of(tmp_path, visits())
+    X, is_target = study.cohort.features["all"], study.cohort.samples["label"].isin(study.tasks[0].target)
+    X["dose"] = 500.0 * ~is_target
+    expected = (X[~is_target].mean() - X[is_target].mean()) / X[is_target].std().replace(0, np.nan)
+    np.testing.assert_allclose(deviations_table(study, "all")["mean_z"], expected)
 
 
 def test_friedman_equals_scipys_with_ties():

@@ -16,7 +16,10 @@ def deviations_table(study: Study, features: str) -> pd.DataFrame:
     for task in study.tasks:
         targets, outliers = X[labels.isin(task.target)], X[labels.isin(task.outlier)]
         if len(targets) > 1 and len(outliers):
-            z = prepare(learn_preparation(targets, True, list(covariate_kinds(levels).values())), outliers)
+            preparation = learn_preparation(targets, True, list(covariate_kinds(levels).values()))
+            # A feature that is constant in the targets is only centred, so it has no size in their SD.
+            varies = prepare(preparation, targets).std(axis=0) > 0.5
+            z = np.where(varies, prepare(preparation, outliers).mean(axis=0), np.nan)
             columns = cohort.features[features].columns
-            parts.append(pd.DataFrame({"task": task.name, "feature": columns, "mean_z": np.mean(z, axis=0)}))
+            parts.append(pd.DataFrame({"task": task.name, "feature": columns, "mean_z": z}))
     return pd.concat(parts) if parts else pd.DataFrame(columns=["task", "feature", "mean_z"])

@@ -41,8 +41,9 @@ def _regions(dataset: Dataset, z: pd.Series, title: str) -> Figure:
 
 
 def _dataset(dataset: Dataset) -> list[Block]:
-    z = dataset.of_headline(read_tsv(dataset.folder / "deviations.tsv"), "task").set_index("feature")["mean_z"].dropna()
-    if z.empty:
+    z = dataset.of_headline(read_tsv(dataset.folder / "deviations.tsv"), "task").set_index("feature")["mean_z"]
+    left_out = f" Left out, as constant in the targets: {words.counted(z.isna().sum(), 'feature')}." * z.hasnans
+    if (z := z.dropna()).empty:
         return brain_slices(dataset)
     sides = " against ".join(words.side_name(dataset, side) for side in ("outlier", "target"))
     title = f"{dataset.title}: {sides}" + (", adjusted for covariates" if dataset.spec.get("covariates") else "")
@@ -51,7 +52,7 @@ def _dataset(dataset: Dataset) -> list[Block]:
         return [_regions(dataset, z, title), *brain_slices(dataset)]
     largest = z.iloc[(-z.abs()).to_numpy().argsort(kind="stable")[:MOST_FEATURES]]
     rows = [[name, f"{value:+.1f}"] for name, value in largest.items()]
-    return [Table(f"{title}; the {len(rows)} largest of {len(z)}.", ["Feature", "SD from the targets"], rows)]
+    return [Table(f"{title}; the {len(rows)} largest of {len(z)}.{left_out}", ["Feature", "SD from the targets"], rows)]
 
 
 def deviations(results: Results) -> Section:
