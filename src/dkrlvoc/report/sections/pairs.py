@@ -27,7 +27,9 @@ def _values(dataset: Dataset, protocol: str, method: str, metric: str) -> np.nda
 
 def _heat_maps(dataset: Dataset, protocol: str) -> list[Block]:
     metric, colours, low, high = SHOWN[protocol]
-    maps = {method: _values(dataset, protocol, method, metric) for method in dataset.methods}
+    # Accepting everything has an AUROC of 0.5 in every cell.
+    methods = dataset.methods[:-1] if metric == "auroc" else dataset.methods
+    maps = {method: _values(dataset, protocol, method, metric) for method in methods}
     if np.isnan(list(maps.values())).all():
         return []
     features, name = dataset.headline.features, words.METRIC_NAMES[metric]

@@ -26,7 +26,12 @@ def _curves(dataset: Dataset, table: str, across: str) -> pd.DataFrame:
     rows = rows[rows["method"].isin([*LINES, dataset.headline.method, ACCEPT_ALL])]
     n_tasks = rows[rows["method"] != ACCEPT_ALL].groupby("method")["task"].nunique()
     rows = rows[~rows["method"].isin(n_tasks.index[n_tasks < n_tasks.max()])]
-    return 100 * rows.groupby([across, "method"])["f1"].mean().unstack("method").astype(float)
+    curves = rows.groupby([across, "method"])["f1"].mean().unstack("method").astype(float)
+    if across == "reject" and len(rows):
+        # Accepting everything has no δ, but an F1 means little without it.
+        baselines = [dataset.result(task=task, protocol="paper", method=ACCEPT_ALL) for task in rows["task"].unique()]
+        curves[ACCEPT_ALL] = np.mean([result["f1"] for result in baselines])
+    return 100 * curves
 
 
 def _figure(results: Results, table: str, across: str, axis: str, caption: str) -> list[Block]:
