@@ -173,6 +173,25 @@ def test_fallbacks_and_missing_calibration_are_said(results):
     assert "not evaluable: all lone samples are from one patient" in text_of(results, "problems")
 
 
+def test_unnamed_patients_and_a_target_by_default_are_said(results, tmp_path):
+    def forget(config):
+        del config["datasets"]["clinic"]["group"], config["datasets"]["clinic"]["tasks"]
+
+    assert not re.search("No patients are named|sorts first", text_of(results))
+    copy_of(results, tmp_path, {"clinic": CLINIC})
+    change(tmp_path / "resolved_config.yaml", forget)
+    change(tmp_path / "clinic/dataset.json", lambda about: about.update(patients=about["samples"], recipe={}))
+    write_report(tmp_path)
+    for text in (text_of(tmp_path, "answer"), " ".join((tmp_path / "headline.txt").read_text().split())):
+        assert "No patients are named" in text and "only because it sorts first" in text
+        assert "unseen patients" not in text and "patients it had never seen" not in text
+    assert "63 not named" in text_of(tmp_path, "problems")
+
+
+def test_an_interval_of_no_width_is_not_shown(results):
+    assert not re.search(r" (\S+) to \1 ", text_of(results, "methods").replace("1.00 to 1.00", ""))
+
+
 def test_the_headline_stays_when_it_tests_worst(results, tmp_path):
     def worsen(table):
         if "estimate" in table:
@@ -214,6 +233,15 @@ def test_synthetic_data_says_so_wherever_it_appears(results, tmp_path, drawn):
     assert len(parts) > 10 and all("synthetic" in part for part in parts)
     assert sum("synthetic" in text for text, _ in drawn) >= len(list((tmp_path / "figures").iterdir())) == 5
     assert all("synthetic" in line for line in (tmp_path / "headline.txt").read_text().splitlines()[1:])
+
+
+def test_every_table_of_a_synthetic_dataset_says_so(results):
+    for name in (*TABLES, "ranks", "f1"):
+        origins = read_tsv(results / f"{name}.tsv", as_text=True).set_index("dataset")["origin"]
+        assert ((origins == "synthetic") == (origins.index == "brains")).all()
+    assert all("synthetic" in path.read_text() for path in (results / "brains").glob("[!wp]*/*.tsv"))
+    assert all("synthetic" in path.read_text() for path in (results / "brains").glob("*.tsv"))
+    assert "origin" not in text_of(results, "analyses")
 
 
 @pytest.mark.parametrize("show", [False, True])

@@ -29,8 +29,10 @@ def _data(dataset: Dataset) -> str:
         text += f" at {about['recipe']['magnification']}X"
     if dataset.has_repeated_patients:
         text += f" from {counted(about['patients'], 'patient')}"
+    elif dataset.names_patients:
+        text += ", one from each patient"
     else:
-        text += ", each counted as one patient"
+        text += ", each counted as one patient since no patient IDs were given"
     if excluded := about["qc"]["excluded"]:
         text += f", after {counted(excluded, 'exclusion')}"
     if limits := spec.get("max_per_label"):

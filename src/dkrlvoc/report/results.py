@@ -84,6 +84,12 @@ class Dataset:
     def has_repeated_patients(self) -> bool:
         return self.about["patients"] < self.about["samples"]
 
+    @property
+    def names_patients(self) -> bool:
+        """If not, each sample merely counts as a patient."""
+        given = self.spec.get("group") or self.about["recipe"].get("group")
+        return self.kind in ("breakhis", "freesurfer") or self.has_repeated_patients or bool(given)
+
     @cached_property
     def by_sample(self) -> pd.DataFrame:
         return self.tables["metrics"].query("level == 'sample'")
@@ -144,7 +150,7 @@ class Results:
 
 def load_results(folder: Path) -> Results:
     config = yaml.safe_load((folder / "resolved_config.yaml").read_text(encoding="utf-8"))
-    tables = {name: read_tsv(folder / f"{name}.tsv") for name in TABLES}
+    tables = {name: read_tsv(folder / f"{name}.tsv").drop(columns="origin", errors="ignore") for name in TABLES}
     datasets = []
     for name, spec in config["datasets"].items():
         own = folder / file_name(name)

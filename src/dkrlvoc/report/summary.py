@@ -12,7 +12,7 @@ _ROW = "  {:<14.14} {:<19} {:<19} {:<20} {}"
 
 def _lines(dataset: Dataset, said: set[str]) -> list[str]:
     headline = dataset.headline
-    where = f"unseen {words.unseen(dataset)}" if headline.protocol == "strict" else "the paper's protocol"
+    where = f"unseen {words.patient(dataset)}s" if headline.protocol == "strict" else "the paper's protocol"
     lines = wrap(f"{dataset.name}: {headline.task}, {headline.features} features, {where}", WIDTH)
     for method in dataset.headline_methods:
         if (result := dataset.result(method=method)).tested:

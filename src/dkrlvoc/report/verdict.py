@@ -36,7 +36,7 @@ def answer(dataset: Dataset) -> str:
         what = "This task is" if result["status"].startswith(NOT_EVALUABLE) else name
         return f"There is no result. {what} {scrubbed(result['status'], dataset).rstrip('.')}."
     strict = result["protocol"] == "strict"
-    where = f"On {words.unseen(dataset)} it had never seen" if strict else "Under the paper's protocol"
+    where = f"On {words.patient(dataset)}s it had never seen" if strict else "Under the paper's protocol"
     if isnan(result["false_alarm_rate"]):
         return f"{name} could call no case typical or unusual: in training, {result['status'].removeprefix(NO_CALLS)}."
     return f"{where}, {name} {_rates(dataset, result)}."
@@ -48,7 +48,7 @@ def _comparison(result: Result) -> str:
         return ""
     low, high = result.bounds("auroc", "difference_")
     text = f"The difference from DKRLVOC's AUROC is {words.number(difference, 'auroc', signed=True)}"
-    if isnan(low):
+    if isnan(low) or low == high:
         return f"{text}, with no interval to judge it by."
     meaning = "did better" if low > 0 else "did worse" if high < 0 else "is not shown to differ"
     return f"{text} ({words.interval(result, 'auroc', True)}), so {method_name(result['method'])} {meaning} here."
@@ -73,7 +73,7 @@ def details(dataset: Dataset) -> list[str]:
 def _about_chance(result: Result) -> str:
     low, high = result.bounds("auroc")
     if low <= 0.5 <= high:
-        return "The AUROC's interval includes chance (0.5): these data do not show that the classes can be told apart."
+        return "The AUROC's interval includes chance (0.5): the model is not shown to tell the classes apart."
     if high < 0.5:
         return "The AUROC is below chance (0.5): the outliers look more typical than the targets do."
     return ""
@@ -91,12 +91,22 @@ def _about_the_choice(dataset: Dataset) -> list[str]:
     return sentences
 
 
+def _about_the_task(dataset: Dataset) -> str:
+    if (first := preferred("task", dataset.tasks)) != dataset.headline.task:
+        return f"{first} is not evaluable, so the first task that is takes its place."
+    if dataset.kind in ("table", "images") and "tasks" not in dataset.spec and len(dataset.tasks) > 1:
+        return (
+            f"The config names no target class, so each label took its turn. {words.side_name(dataset, 'target')} is "
+            "the target here only because it sorts first; set tasks to choose."
+        )
+    return ""
+
+
 def cautions(dataset: Dataset) -> list[str]:
     result = dataset.result()
     sentences = ["These data are synthetic, and say nothing about real patients."] * dataset.synthetic
     sentences += _about_the_choice(dataset)
-    if (first := preferred("task", dataset.tasks)) != dataset.headline.task:
-        sentences.append(f"{first} is not evaluable, so the first task that is takes its place.")
+    sentences += filter(None, [_about_the_task(dataset)])
     if not result.tested or dataset.headline.method == ACCEPT_ALL:
         return sentences
     if not result["n_outlier"]:
@@ -105,14 +115,20 @@ def cautions(dataset: Dataset) -> list[str]:
         sentences.append("At its threshold the model flagged outliers hardly more often than targets, or less often.")
     if result["protocol"] == "strict":
         sentences.append(_about_chance(result))
+        # A benchmark's rows are as published, and its user could name no patients.
+        if not dataset.names_patients and dataset.kind != "benchmark":
+            sentences.append(
+                f"No patients are named, so each {words.unit(dataset)} counts as one. If a patient gave several, these "
+                "figures are too good; set group."
+            )
         if min(result["n_target_patients"], result["n_outlier_patients"] or MIN_PATIENTS) < MIN_PATIENTS:
             sentences.append(
-                f"There is no interval, since a class has fewer than {MIN_PATIENTS} patients. "
-                "Other patients could give very different figures."
+                f"There is no interval, since a class has fewer than {MIN_PATIENTS} {words.patient(dataset)}s. "
+                "Others could give very different figures."
             )
     if result.uncalibrated:
         cause = (
-            f"a model had only {counted(result['n_train_patients'], 'training patient')}, "
+            f"a model had only {counted(result['n_train_patients'], f'training {words.patient(dataset)}')}, "
             f"and {MIN_CALIBRATION_PATIENTS} are needed"
             if result["n_train_patients"] < MIN_CALIBRATION_PATIENTS
             else "there are too few targets for the share of false alarms asked for"

@@ -49,10 +49,9 @@ def unit(dataset: Dataset) -> str:
     return _UNITS.get(dataset.kind, "sample")
 
 
-def unseen(dataset: Dataset) -> str:
+def patient(dataset: Dataset) -> str:
     """What the strict protocol kept apart. It can vouch for patients only where the data name them."""
-    named = dataset.kind in ("breakhis", "freesurfer") or dataset.has_repeated_patients or "group" in dataset.spec
-    return "patients" if named else f"{unit(dataset)}s"
+    return "patient" if dataset.names_patients else unit(dataset)
 
 
 def side_name(dataset: Dataset, side: str) -> str:
@@ -87,8 +86,8 @@ def estimate(result: Result, metric: str) -> str:
 
 
 def interval(result: Result, metric: str, of_difference: bool = False) -> str:
-    """Empty where there is none, or where it is certain, as accepting everything is to flag nothing."""
+    """Empty where there is none, or where all resamples agreed, which would read as certainty."""
     low, high = result.bounds(metric, "difference_" if of_difference else "")
-    if isnan(low) or (low == high and result["method"] == "accept_all"):
+    if isnan(low) or low == high:
         return ""
     return f"{number(low, metric, of_difference)} to {number(high, metric, of_difference)}"

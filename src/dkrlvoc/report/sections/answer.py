@@ -32,11 +32,14 @@ TERMS = [
     "0.5 is chance and 1 is perfect.",
     "F1: the paper's measure, in percent, with the target class as positive. It rewards accepting targets, so it is "
     "high even for Accept all, which flags nothing. Read each F1 against that one.",
-    "The small figures beneath a result are its 95% interval, from resampling patients.",
+    "The small figures beneath a result are its 95% interval, from resampling the tested patients. It leaves out "
+    "the luck of the training set, and any change of site or scanner.",
     f"{UNCALIBRATED} Uncalibrated for new patients: there were too few training patients to set the threshold by.",
     f"{words.MISSING} No result. Problems and exclusions says why.",
     "Ensemble averages several one-class scores, and is the method we recommend. DKRLVOC is the method of the paper, "
     "Gautam et al. 2020.",
+    "No model is trained on outliers. Where some are labelled, those outside the test set help to choose its "
+    "settings, so it may detect other kinds of outlier less well.",
     "A patient is whatever unit the data group samples by. Where they name none, each sample counts as one.",
 ]
 
@@ -82,6 +85,7 @@ def _remark(dataset: Dataset) -> str:
         "below chance": high < 0.5,
         "no interval": strict and not any(words.interval(result, metric) for metric in words.HEADLINE_METRICS),
         "uncalibrated": result.uncalibrated,
+        "no patients named": strict and not dataset.names_patients and dataset.kind != "benchmark",
     }
     return ", ".join(remark for remark, holds in remarks.items() if holds)
 

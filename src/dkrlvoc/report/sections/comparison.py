@@ -44,7 +44,7 @@ def _every_method(dataset: Dataset) -> Table:
         caption,
         ["Method", *METRIC_COLUMNS, *(words.METRIC_NAMES[metric] for metric in DIFFERENCES if paired)],
         rows,
-        groups=[("", 1 + len(METRIC_COLUMNS)), ("Minus DKRLVOC, in points", len(DIFFERENCES))] if paired else [],
+        groups=[("", 1 + len(METRIC_COLUMNS)), ("Difference from DKRLVOC", len(DIFFERENCES))] if paired else [],
         strong_rows=[dataset.methods.index(dataset.headline.method)],
     )
 
@@ -69,7 +69,7 @@ def methods_compared(results: Results) -> Section:
         "difference only if its interval excludes zero, and confirm it on new data. The headline is in bold."
     )
     blocks = per_dataset(
-        [dataset for dataset in results.datasets if dataset.means["n_target"].notna().any()],
+        [dataset for dataset in results.datasets if dataset.result(method=ACCEPT_ALL).tested],
         lambda dataset: [_every_method(dataset), *_every_task(dataset)],
     )
     return Section("methods", "All methods", introduced([opening], blocks))
@@ -105,7 +105,8 @@ def protocols_compared(results: Results) -> Section:
     opening = Text(
         "The paper's protocol splits samples without regard to patients, so a model may be tested on a patient it was "
         "trained on, and it sets the threshold on the training samples themselves. The strict protocol tests only on "
-        "unseen patients, with a threshold set on held-out ones. For new patients, go by strict."
+        "unseen patients, where the data name them, with a threshold set on held-out ones. For new patients, go by "
+        "strict."
     )
     blocks = introduced([opening], per_dataset(results.datasets, _both_protocols))
     return Section("protocols", "Paper beside strict", blocks)

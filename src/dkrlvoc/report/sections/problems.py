@@ -19,8 +19,8 @@ def _counts(datasets: list[Dataset]) -> Table:
     rows = []
     for dataset in datasets:
         about = dataset.about
-        counts = about["samples"], about["patients"], *(about["qc"][status] for status in STATUSES)
-        rows.append([dataset.title, *(f"{count:,}" for count in counts)])
+        patients = f"{about['patients']:,}" if dataset.names_patients else "not named"
+        rows.append([dataset.title, f"{about['samples']:,}", patients, *(f"{about['qc'][one]:,}" for one in STATUSES)])
     caption = "Every input that was found is counted here, and has its own line in the dataset's qc.tsv."
     return Table(caption, ["Dataset", "Samples used", "Patients", *STATUSES.values()], rows)
 
