@@ -111,3 +111,35 @@ def test_the_order_of_day_and_month_is_never_guessed(tmp_path):
 def test_spellings_of_a_date(tmp_path, day):
     spec = spec_of(tmp_path, ["sub-1_ses-20120210"], f"subject,label,date\nsub-1,CN,2011-12-01\nsub-1,AD,{day}\n")
     assert load(spec).samples["label"].tolist() == ["AD"]
+
+
+COLLECTION = """Image Data ID,Subject,Group
+I45108,002_S_0295,CN
+I40966,002_S_0295,CN
+I48617,002_S_0619,AD
+"""
+
+
+@pytest.mark.parametrize("keys", [{}, {"id": "Image Data ID"}])
+def test_runs_named_by_image_number_find_their_label_and_patient(tmp_path, keys):
+    cohort = load(spec_of(tmp_path, ["I45108", "I40966", "I48617"], COLLECTION, **keys))
+    assert by_sample(cohort, "label") == {"I45108": "CN", "I40966": "CN", "I48617": "AD"}
+    assert by_sample(cohort, "group") == {"I45108": "002_S_0295", "I40966": "002_S_0295", "I48617": "002_S_0619"}
+
+
+def test_a_column_of_people_joins_scans_that_have_ids_of_their_own(tmp_path):
+    sheet = "Subject ID,MRI ID,Group\nA,A_MR1,CN\nA,A_MR2,CN\nB,B_MR1,AD\n"
+    cohort = load(spec_of(tmp_path, ["A_MR1", "A_MR2", "B_MR1"], sheet, id="MRI ID"))
+    assert cohort.samples["group"].tolist() == ["A", "A", "B"]
+
+
+def test_screening_and_baseline_keep_their_own_diagnoses(tmp_path):
+    sheet = "PTID,VISCODE2,DIAGNOSIS\n002_S_0413,sc,1\n002_S_0413,bl,2\n"
+    cohort = load(spec_of(tmp_path, ["002_S_0413_sc", "002_S_0413_bl", "002_S_0413_m00"], sheet))
+    assert by_sample(cohort, "label") == {"002_S_0413_sc": "CN", "002_S_0413_bl": "MCI"}
+
+
+def test_a_scan_long_after_the_last_exam_is_a_warning(tmp_path):
+    qc = qc_of(load(spec_of(tmp_path, ["002_S_0413_2006-06-01", "002_S_0413_2015-06-01"], ADNIMERGE)))
+    assert qc["002_S_0413_2006-06-01"] == "ok: "
+    assert qc["002_S_0413_2015-06-01"].startswith("warning: the nearest diagnosis is 3317 days")

@@ -9,6 +9,7 @@ from dkrlvoc.readers.sheets import Sheet
 ID_COLUMNS = (
     "subject", "PTID", "participant_id", "SubjID", "subject_id", "Subject ID", "RID", "FILE_ID", "fsid", "sample", "id",
 )  # fmt: skip
+PERSON_COLUMNS = ("patient_id", "PTID", "participant_id", "subject", "subject_id", "SubjID", "RID")
 # ADNI's VISCODE2 counts months in every phase of the study; its VISCODE does not.
 VISIT_COLUMNS = ("visit", "VISCODE2", "VISCODE", "session_id", "session")
 IMAGE_COLUMNS = ("IMAGEUID", "Image Data ID", "Image ID")

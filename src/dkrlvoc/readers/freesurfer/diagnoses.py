@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dkrlvoc.readers.freesurfer.identity import id_key, is_adni, roster_key, visit_key
 from dkrlvoc.readers.freesurfer.label_sheets import LabelRow
 from dkrlvoc.readers.freesurfer.scan import Scan, unused
+from dkrlvoc.readers.labels import fold
 
 MAX_DAYS = 90
 
@@ -27,6 +28,7 @@ class Diagnoses:
         for row in rows:
             for key in row.keys if row.id else ():
                 self._by_name.setdefault(key, self._by_name[id_key(row.id)])
+        self._by_image = {row.image: self._by_name[id_key(row.id)] for row in rows if row.id and row.image}
         self._given: set[LabelRow] = set()
         self._scanned: set[LabelRow] = set()
 
@@ -41,6 +43,7 @@ class Diagnoses:
         if person.startswith("RID "):
             searches += [(self._by_name, person[4:]), (self._by_name, person[4:].zfill(4))]
         searches += [(self._by_person, roster_key(name)) for name in [*scan.names, scan.person]]
+        searches += [(self._by_image, scan.image)]
         return next((index[key] for index, key in searches if key in index), [])
 
     def apply(self, scan: Scan, labelled: bool) -> None:
@@ -62,6 +65,9 @@ class Diagnoses:
 
         of_visit = _of_the_visit(scan, rows)
         matched = [row for row in of_visit if row in known]
+        if len({row.label for row in matched}) > 1:
+            # Screening and baseline count as one visit, but each can have a diagnosis of its own.
+            matched = [row for row in matched if fold(scan.visit) in row.visits_as_typed] or matched
         if len({row.label for row in matched}) != 1 and _differ(known):
             matched = _nearest(scan, matched or known, of_visit)
         labels = sorted({row.label for row in matched or known})
@@ -73,6 +79,8 @@ class Diagnoses:
             return
         if labelled and not matched and scan.visit and any(row.visits for row in known):
             scan.warn(f"visit {scan.visit} has no diagnosis; took the one that all this person's other visits have")
+        elif labelled and not matched and (gap := _days_to_exam(scan, known)) > MAX_DAYS:
+            scan.warn(f"the nearest diagnosis is {gap} days from the scan; took it, as this person has no other")
         scan.label = labels[0]
         self._given.update(of_visit or matched or known[:1])
         scan.group = next((row.group for row in [*matched, *rows] if row.group), scan.group)
@@ -126,6 +134,11 @@ def _nearest(scan: Scan, rows: list[LabelRow], of_visit: list[LabelRow]) -> list
     gaps = {row: abs((row.day - day).days) for row in rows if row.day}
     least = min([*gaps.values(), MAX_DAYS])
     return [row for row, gap in gaps.items() if gap == least]
+
+
+def _days_to_exam(scan: Scan, rows: list[LabelRow]) -> int:
+    """Zero where the scan or the exams have no date."""
+    return min((abs((row.day - scan.day).days) for row in rows if scan.day and row.day), default=0)
 
 
 def _agreed(name: str, *choices: Iterable[LabelRow]) -> float | str:

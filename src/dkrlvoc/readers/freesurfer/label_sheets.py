@@ -32,6 +32,7 @@ class LabelRow:
     # The keys under which it names one scan; and those of its visit.
     keys: set[str]
     visits: set[str]
+    visits_as_typed: set[str]
     image: str
     label: str
     group: str
@@ -69,7 +70,7 @@ def label_rows(
     ids = columns.cells(sheet, id_column)
     adni = bool(sheet.find("PTID", "RID")) or any(map(is_adni, ids))
     labels = _labels(sheet, label, spec.get("label_map") or {}, adni) if label else [""] * len(sheet)
-    groups = columns.cells(sheet, sheet.require(spec["group"], "group") if spec.get("group") else None)
+    groups = columns.cells(sheet, _patient_column(sheet, spec, id_column))
     visit_columns = [sheet.require(spec["visit"], "visit")] if spec.get("visit") else columns.VISIT_COLUMNS
     visits = [columns.cells(sheet, column) for name in visit_columns if (column := sheet.find(name))]
     images = columns.image_numbers(sheet)
@@ -91,6 +92,7 @@ def label_rows(
                 person=rid or person_in(name) or name,
                 keys={id_key(key) for key in joined},
                 visits={visit_key(visit) for visit in own_visits or [visit_in(name)] if visit},
+                visits_as_typed=set(map(fold, own_visits)),
                 image=images[row],
                 label=labels[row],
                 group=groups[row],
@@ -100,6 +102,20 @@ def label_rows(
             )
         )
     return rows
+
+
+def _patient_column(sheet: Sheet, spec: Mapping[str, Any], id_column: str) -> str | None:
+    """Where the IDs name scans, such as OASIS's `MRI ID`, a column of people keeps each one's scans together."""
+    if spec.get("group"):
+        return sheet.require(spec["group"], "group")
+    ids = columns.cells(sheet, id_column)
+    for column in filter(None, map(sheet.find, columns.PERSON_COLUMNS)):
+        pairs = {
+            (person, name) for person, name in zip(columns.cells(sheet, column), ids, strict=True) if person and name
+        }
+        if len({person for person, _ in pairs}) < len({name for _, name in pairs}) == len(pairs):
+            return column
+    return None
 
 
 def _labels(sheet: Sheet, column: str, label_map: Mapping[Any, Any], adni: bool) -> list[str]:
