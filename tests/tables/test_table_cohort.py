@@ -183,3 +183,18 @@ def test_published_splits_load_exactly_and_in_order(real_data):
         expected = pd.read_csv(path, dtype=str)
         assert cohort.samples["split"].tolist() == expected["split"].tolist()
         np.testing.assert_array_equal(cohort.features["all"], expected.drop(columns=["label", "split"]).map(float))
+
+
+def test_a_column_with_no_name_is_no_feature(load):
+    with pytest.raises(InputError, match="'Unnamed: 2' has no name"):
+        load("a,b,\n1.5,2.5,0.6\n2.5,3.5,0.71\n")
+
+
+def test_a_feature_named_like_a_result_column_must_be_renamed(load):
+    with pytest.raises(InputError, match=r"'group' .* must be renamed"):
+        load(with_column("group", [0.5, 1.5]), feature_sets={"all": ["group", "x"]})
+
+
+def test_a_missing_covariate_is_a_warning(load):
+    cohort = load("age,sex,x\n50,F,0.5\n,M,0.6\n60,,0.7\n", covariates=["age", "sex"])
+    assert cohort.qc["reason"].tolist() == ["", "its age is missing", "its sex is missing"]

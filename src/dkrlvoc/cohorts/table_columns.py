@@ -18,7 +18,7 @@ _UNIT = (
 # These are matched against a name's words, joined by single spaces.
 _ID_NAME = re.compile(rf"({_UNIT}) ?(id|no|nr|num|number|code)|subject|patient|participant|sample|mrn|ptid")
 # Radiomics has a texture feature called Id, so these count only in a column of whole numbers.
-_ID_NAME_IF_WHOLE = re.compile(rf"(.* )?(id|ids|uid|[eprsif]id|mrn|identifier)( \d+)?|id .*|{_UNIT}|unnamed.*")
+_ID_NAME_IF_WHOLE = re.compile(rf"(.* )?(id|ids|uid|[eprsif]id|mrn|identifier)( \d+)?|id .*|{_UNIT}")
 _ID_NAME_IF_DISTINCT = re.compile(r"|no|nr|num|number|index|idx|row|serial|code|key")
 _DATE_NAME = re.compile(r"(.* )?(\w*date|dob|timestamp)( .*)?")
 _ANSWER_NAME = re.compile(r"labels?|class|target|diagnosis|dx|outcome|group|split|fold")
@@ -119,6 +119,10 @@ def _counts_rows(known: np.ndarray) -> bool:
 def _doubt(sheet: Sheet, column: str, known: np.ndarray) -> str | None:
     """Why a numeric column may be no measurement."""
     words = " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column))).casefold()
+    if column in _RESERVED:
+        return "is named like a column of the results, and must be renamed to be a feature"
+    if column.startswith("Unnamed: "):
+        return "has no name above it"
     if _ANSWER_NAME.fullmatch(words):
         return "is named like a label or a split"
     if _ID_NAME.fullmatch(words):

@@ -40,6 +40,8 @@ def assemble(rows: pd.DataFrame, values: pd.DataFrame, sets: dict[str, list[str]
     if len(gaps):
         counts = missing[gaps.index].astype(str) + f" of {values.shape[1]} values missing, first "
         mark(rows, missing > 0, "warning", counts + gaps.idxmax(axis=1))
+    for name, cells in covariates.items():
+        mark(rows, cells.isna() | cells.eq(""), "warning", f"its {name} is missing")
 
     usable = is_usable(rows)
     # QC names stay unique when a row that was left out shares its ID, or has none.
