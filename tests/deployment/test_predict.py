@@ -143,3 +143,18 @@ def test_real_images_of_other_patients_are_scored_from_their_raw_files(tmp_path,
     assert scored["reason"].str.contains("uncalibrated for new patients").all()
     with pytest.raises(InputError, match="400"):
         predict(model, next((real_data / "breakhis").rglob("*-400-*.png")))
+
+
+def test_a_tab_is_chosen_with_worksheet_and_the_messages_say_so(tmp_path, saved):
+    with pd.ExcelWriter(book := tmp_path / "cases.xlsx") as writer:
+        visits(3, 0).to_excel(writer, sheet_name="Controls", index=False)
+        visits(1, 1).to_excel(writer, sheet_name="Patients", index=False)
+    for wrong in ({}, {"sheet": "Patients"}):
+        with pytest.raises(InputError, match="--worksheet"):
+            predict(saved, book, **wrong)
+    assert len(predict(saved, book, worksheet="2")) == 4
+
+
+def test_no_inputs_are_refused(saved):
+    with pytest.raises(InputError, match="no inputs"):
+        predict(saved, [])

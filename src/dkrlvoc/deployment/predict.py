@@ -63,6 +63,12 @@ def predict(
         _check_output(Path(output))
     model = model if isinstance(model, Model) else load_model(Path(model))
     paths = [Path(inputs)] if isinstance(inputs, str | os.PathLike) else [Path(path) for path in inputs]
+    if not paths:
+        raise InputError("There are no inputs. Name the files or folders to score.")
+    if sheet is not None and not Path(sheet).exists():
+        raise InputError(
+            f"{sheet} does not exist. --sheet is a file of patients and covariates; --worksheet names a workbook's tab."
+        )
     options = {"labels": sheet and os.fspath(sheet), "sheet": worksheet, **reading}
     cases = read_cases(model.recipe, paths, {key: value for key, value in options.items() if value is not None})
 

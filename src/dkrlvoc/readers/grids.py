@@ -152,7 +152,10 @@ def _workbook_rows(path: Path, wanted: str | int | None, zipped: bool) -> Iterat
                 if len(names) > 1:
                     names = [name for name in names if book.get_sheet_by_name(name, load_merged_cells=False).height]
                 if len(names) > 1:
-                    raise InputError(f"{path} has several sheets: {', '.join(names)}. Name one with `sheet`.")
+                    raise InputError(
+                        f"{path} has several sheets: {', '.join(names)}. Name one with `sheet` "
+                        "(--worksheet for `dkrlvoc predict`)."
+                    )
             else:
                 names = [_named_sheet(path, [tab.name for tab in tabs], wanted)]
             if not names:
@@ -187,8 +190,8 @@ def _named_sheet(path: Path, names: list[str], wanted: str | int) -> str:
     for name in names:
         if fold(name) == fold(wanted):
             return name
-    if isinstance(wanted, int) and 1 <= wanted <= len(names):
-        return names[wanted - 1]
+    if str(wanted).isdecimal() and 1 <= int(wanted) <= len(names):
+        return names[int(wanted) - 1]
     raise InputError(f"{path} has no sheet '{wanted}' (key `sheet`). {suggest(str(wanted), names)}")
 
 
