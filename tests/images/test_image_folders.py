@@ -127,3 +127,21 @@ def test_doubtful_rows_are_accounted_for(folder, rows, sample, status, expected)
 def test_the_survey_refuses_a_wrong_sheet(folder, text, keys, message):
     with pytest.raises(InputError, match=message):
         images.survey(with_sheet(folder, text) | keys)
+
+
+def test_train_and_test_folders_are_no_labels(tmp_path):
+    for seed, name in enumerate(["Train/normal/a.png", "fold1/test/normal/b.png", "val/testis/c.png", "testis/d.png"]):
+        save(tmp_path / name, seed)
+    assert images.survey(dataset("images", tmp_path)).labels == {"normal": 2, "testis": 2}
+
+
+def test_a_path_one_folder_too_high_is_pointed_out(folder):
+    assert "one subfolder" in load(dataset("images", folder.parent)).notes[0]
+    assert "one subfolder" not in " ".join(load(dataset("images", folder)).notes)
+
+
+def test_a_missing_covariate_is_a_warning(folder):
+    sheet = "file,age\nhealthy/007,50\nhealthy/1,\n"
+    cohort = load(with_sheet(folder, sheet, covariates=["age"]))
+    assert statuses(cohort)["healthy/007.png"] == "ok"
+    assert reason(cohort, "healthy/1.png") == "its age is missing"

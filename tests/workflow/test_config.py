@@ -2,6 +2,8 @@
 
 import pytest
 import yaml
+from brain_files import write_runs
+from image_helpers import save
 from made_up import CLINIC, spec_of, visits
 from running import ROOT, run_workflow
 
@@ -75,3 +77,39 @@ def test_the_manual_has_every_key():
     kinds = [kind["properties"] for kind in schema["$defs"]["kinds"].values()]
     keys = {key for keys in (schema["properties"], schema["$defs"]["dataset"], *kinds) for key in keys}
     assert [key for key in sorted(keys) if f"`{key}`" not in manual] == []
+
+
+def test_a_tilde_is_the_home_folder_in_every_path(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    dataset = {"kind": "freesurfer", "path": ["~/a", "~/b"], "apply_to": {"path": "~/new", "labels": "~/new.csv"}}
+    config = resolve({"output": "~/out", "datasets": {"adni": dataset}})
+    spec = config["datasets"]["adni"]
+    paths = [config["output"], *spec["path"], *spec["apply_to"]["path"], spec["apply_to"]["labels"]]
+    assert paths == [str(tmp_path / name) for name in ("out", "a", "b", "new", "new.csv")]
+
+
+def test_brains_to_score_are_checked_before_any_job(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_runs(tmp_path, ["a", "b"])
+    (tmp_path / "ages.csv").write_text("subject,label,age\na,CN,70\nb,AD,71\n")
+    dataset = {"kind": "freesurfer", "path": "subjects", "labels": "ages.csv", "covariates": ["age"]}
+    with pytest.raises(InputError, match=r"no column 'age'.*apply_to"):
+        Plan({"datasets": {"adni": dataset | {"apply_to": "subjects/a"}}})
+    Plan({"datasets": {"adni": dataset | {"apply_to": {"path": "subjects/a", "labels": "ages.csv"}}}})
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"kind": "breakhis", "apply_to": "new"}, "magnification 100X"),
+        ({"kind": "images", "apply_to": "ages.csv"}, "no image found"),
+        ({"kind": "images", "apply_to": "new", "labels": "ages.csv", "covariates": ["age"]}, "adjusts for age"),
+    ],
+)
+def test_images_to_score_are_checked_before_any_job(tmp_path, monkeypatch, keys, message):
+    monkeypatch.chdir(tmp_path)
+    save(tmp_path / "slides/SOB_B_A-14-1-400-001.png")
+    save(tmp_path / "new/SOB_B_A-14-2-100-001.png")
+    (tmp_path / "ages.csv").write_text("file,age\nSOB_B_A-14-1-400-001,70\n")
+    with pytest.raises(InputError, match=message):
+        Plan({"datasets": {"slides": {"path": "slides"} | keys}})

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from dkrlvoc.cohorts.cohort import Cohort, Spec, Survey
-from dkrlvoc.cohorts.image_cases import find_cases, read_cases
+from dkrlvoc.cohorts.image_cases import find_cases, read_cases, with_details
 from dkrlvoc.cohorts.image_entries import NOT_AN_IMAGE, Entry, build_cohort, count_labels
 from dkrlvoc.cohorts.image_sheets import (
     FILE_COLUMNS,
@@ -42,7 +42,7 @@ def load(spec: Spec, shards: list[dict[str, Any]]) -> Cohort:
     return cohort
 
 
-def load_cases(paths: list[Path], recipe: dict[str, Any], options: dict[str, Any]) -> Cohort:
+def survey_cases(paths: list[Path], recipe: dict[str, Any], options: dict[str, Any]) -> list[Entry]:
     entries = find_cases(paths)
     wanted = recipe["magnification"]
     for entry in entries:
@@ -56,7 +56,11 @@ def load_cases(paths: list[Path], recipe: dict[str, Any], options: dict[str, Any
             entry.sample, entry.group, entry.slide = name.sample, name.patient, name.slide
         elif entry.usable:
             entry.warn(f"its magnification is unknown; the model was trained at {wanted}X")
-    return read_cases(entries, recipe, options)
+    return with_details(entries, recipe, options)
+
+
+def load_cases(paths: list[Path], recipe: dict[str, Any], options: dict[str, Any]) -> Cohort:
+    return read_cases(survey_cases(paths, recipe, options), recipe, options)
 
 
 def _find_images(spec: Spec) -> list[Entry]:

@@ -1,9 +1,10 @@
 """What every kind of dataset is read into.
 
-A kind's module offers three functions, where `spec` is the dataset's resolved config:
+A kind's module offers these functions, where `spec` is the dataset's resolved config:
 
     survey(spec) -> Survey                         quick checks of paths and columns, before any long work
     load(spec) -> Cohort                           everything; image kinds also take their extracted shards
+    survey_cases(paths, recipe, options)           quick checks of new cases; benchmarks have none
     load_cases(paths, recipe, options) -> Cohort   new cases, read as the model's training data was
 """
 

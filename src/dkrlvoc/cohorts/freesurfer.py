@@ -66,9 +66,13 @@ def load(spec: Spec) -> Cohort:
     return cohort
 
 
+def survey_cases(paths: list[Path], recipe: dict[str, Any], options: dict[str, Any]) -> Gathered:
+    return gather(paths, {**recipe["columns"], **options}, recipe.get("covariates") or {}, new_cases=True)
+
+
 def load_cases(paths: list[Path], recipe: dict[str, Any], options: dict[str, Any]) -> Cohort:
     names, origin, covariates = recipe["feature_names"], recipe["origin"], recipe.get("covariates") or {}
-    gathered = gather(paths, {**recipe["columns"], **options}, covariates, new_cases=True)
+    gathered = survey_cases(paths, recipe, options)
     scans = gathered.scans
     if not any(has_files(scan, origin) for scan in usable(scans)) and (other := _origin(usable(scans))):
         raise InputError(

@@ -39,6 +39,18 @@ def find_cases(paths: list[Path]) -> list[Entry]:
     return entries
 
 
+def with_details(entries: list[Entry], recipe: dict[str, Any], options: dict[str, Any]) -> list[Entry]:
+    """The entries with their patients and covariates, and one more for each spare row of the sheet."""
+    if options.get("labels"):
+        return entries + _apply_sheet(entries, recipe, options)
+    if covariates := recipe.get("covariates"):
+        raise InputError(
+            f"The model adjusts for {', '.join(covariates)}. Give a sheet with these columns and a `file` column: "
+            "`--sheet` on the command line, `labels` in the config."
+        )
+    return entries
+
+
 def read_cases(entries: list[Entry], recipe: dict[str, Any], options: dict[str, Any]) -> Cohort:
     feature_set, columns = recipe["feature_set"], list(recipe["feature_names"])
     known = set(image_feature_set(feature_set)[1])
@@ -46,16 +58,8 @@ def read_cases(entries: list[Entry], recipe: dict[str, Any], options: dict[str, 
         raise InputError(
             f"The model needs the feature {absent[0]}, which this version's `{feature_set}` lacks. Train it again."
         )
-    covariates = recipe.get("covariates") or {}
-    if options.get("labels"):
-        entries = entries + _apply_sheet(entries, recipe, options)
-    elif covariates:
-        raise InputError(
-            f"The model adjusts for {', '.join(covariates)}. Give a sheet with these columns and a `file` column: "
-            "`--sheet` on the command line, `labels` in the config."
-        )
     shard = extract([Path(entry.source) for entry in entries if entry.usable], [feature_set], options.get("workers", 1))
-    cohort = build_cohort(entries, [shard], [feature_set], covariates, recipe)
+    cohort = build_cohort(entries, [shard], [feature_set], recipe.get("covariates") or {}, recipe)
     cohort.features[feature_set] = cohort.features[feature_set][columns]
     return cohort
 

@@ -79,6 +79,9 @@ def build_cohort(
     _number_repeated_names(entries)
 
     kept = [entry for entry in entries if entry.usable]
+    for entry in kept:
+        for name in (name for name in covariates if entry.covariates.get(name, "") == ""):
+            entry.warn(f"its {name} is missing")
     notes += _note_on_sizes([images[entry.source].size for entry in kept])
     samples = [
         (entry.sample, entry.label, entry.group or entry.sample, entry.slide or entry.sample, "", entry.source)

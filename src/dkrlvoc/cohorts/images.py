@@ -1,12 +1,14 @@
 """`kind: images`: any folder of images, labelled by a sample sheet, by its subfolders, or not at all."""
 
+import re
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from dkrlvoc.cohorts.cohort import UNLABELLED, Cohort, Spec, Survey
-from dkrlvoc.cohorts.image_cases import find_cases, read_cases
+from dkrlvoc.cohorts.image_cases import find_cases, read_cases, with_details
 from dkrlvoc.cohorts.image_entries import NOT_AN_IMAGE, Entry, build_cohort, count_labels
 from dkrlvoc.cohorts.image_sheets import (
     FILE_COLUMNS,
@@ -22,6 +24,8 @@ from dkrlvoc.features.registry import DEFAULT_IMAGE_FEATURES
 from dkrlvoc.readers.image_files import IMAGE_SUFFIXES, all_files, is_image
 from dkrlvoc.readers.labels import clean_labels
 from dkrlvoc.readers.sheets import Sheet, read_sheet
+
+_SPLIT_FOLDER = re.compile(r"(train(ing)?|test(ing)?|val|valid|validation)([ _-]?set)?|fold[ _-]?\d+", re.IGNORECASE)
 
 
 class _Listing(NamedTuple):
@@ -40,6 +44,14 @@ def load(spec: Spec, shards: list[dict[str, Any]]) -> Cohort:
     entries, covariates, ids, group = _list_images(spec)
     recipe = {"kind": "images", "id": ids, "group": group}
     cohort = build_cohort(entries, shards, spec.get("features", DEFAULT_IMAGE_FEATURES), covariates, recipe)
+    chains = [_label_folders(entry) for entry in entries if entry.usable]
+    if not spec.get("labels") and len({tuple(chain[:1]) for chain in chains}) == 1 < len(
+        {tuple(chain[:2]) for chain in chains}
+    ):
+        cohort.notes.append(
+            "All images have one label, since they lie in one subfolder of `path`. If the folders inside that one "
+            "are the labels, set `path` to it."
+        )
     if not group:
         cohort.notes.append(
             "Each image counts as its own patient. If some images share a patient, the results are too good: "
@@ -50,8 +62,12 @@ def load(spec: Spec, shards: list[dict[str, Any]]) -> Cohort:
     return cohort
 
 
+def survey_cases(paths: list[Path], recipe: dict[str, Any], options: dict[str, Any]) -> list[Entry]:
+    return with_details(find_cases(paths), recipe, options)
+
+
 def load_cases(paths: list[Path], recipe: dict[str, Any], options: dict[str, Any]) -> Cohort:
-    return read_cases(find_cases(paths), recipe, options)
+    return read_cases(survey_cases(paths, recipe, options), recipe, options)
 
 
 def _list_images(spec: Spec) -> _Listing:
@@ -74,8 +90,13 @@ def _list_images(spec: Spec) -> _Listing:
     return _Listing(entries, {})
 
 
+def _label_folders(entry: Entry) -> list[str]:
+    """The folders above an image, from its label down. Collections often come as train/normal and test/normal."""
+    return list(dropwhile(_SPLIT_FOLDER.fullmatch, entry.sample.split("/")[:-1]))
+
+
 def _label_by_folder(images: list[Entry], spec: Spec) -> None:
-    folders = pd.Series([entry.sample.split("/")[0] if "/" in entry.sample else "" for entry in images], dtype=str)
+    folders = pd.Series([next(iter(_label_folders(entry)), "") for entry in images], dtype=str)
     labels = clean_labels(folders, spec.get("label_map")) if (folders != "").any() else [UNLABELLED] * len(images)
     for entry, label in zip(images, labels, strict=True):
         entry.label = label

@@ -52,6 +52,10 @@ def load(spec: Spec) -> Cohort:
     return cohort
 
 
+def survey_cases(paths: list[Path], recipe: dict[str, Any], options: dict[str, Any]) -> None:
+    load_cases(paths, recipe, options)
+
+
 def load_cases(paths: list[Path], recipe: dict[str, Any], options: dict[str, Any]) -> Cohort:
     sheets = [read_sheet(path, options) for path in paths]
     # The keys that place the table within its own file say nothing about a second file.

@@ -1,5 +1,6 @@
 """A user's config merged into the defaults, with every dataset's settings spelt out."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from dkrlvoc.readers.benchmark_catalogue import benchmark_entry
 DEMO_OUTPUT = "demo-results"
 DEFAULT_METHODS = ["ocsvm", "svdd", "ockelm", "vockelm", "mlockelm", "dkrlvoc", "ensemble"]
 INHERITED = ("protocols", "conventions", "reject", "seed", "max_excluded", "models", "test_size_sweep")
+PATH_KEYS = ("output", "path", "labels", "splits", "apply_to", "download_dir")
 BRAIN_SETS = ["all", "thickness", "subcortical", "white_matter"]
 # What the output folder holds beside the datasets' folders.
 RESERVED_NAMES = ("figures", "logs", "downloads")
@@ -68,9 +70,6 @@ def _dataset(name: str, dataset: dict[str, Any], config: dict[str, Any]) -> dict
         raise config_error(
             ["datasets", name, "features"], f"'{unknown}' is not allowed. {suggest(unknown, IMAGE_FEATURES)}"
         )
-    for key in ("path", "labels", "splits"):
-        if isinstance(spec.get(key), str):
-            spec[key] = str(Path(spec[key]).expanduser()) if spec[key].startswith("~/") else spec[key]
 
     repeats = dataset.get("repeats", {})
     spec["repeats"] = {"paper": 1, "strict": 1 if images else 5}
@@ -92,6 +91,13 @@ def _dataset(name: str, dataset: dict[str, Any], config: dict[str, Any]) -> dict
 
 def feature_sets(spec: Mapping[str, Any]) -> list[str]:
     return list(spec.get("features") or spec.get("feature_sets") or ["all"])
+
+
+def _with_home(value: Any) -> Any:
+    """A path, a list of paths or the paths in a mapping, with ~ as the home folder. No shell does this for YAML."""
+    if isinstance(value, dict):
+        return {key: _with_home(item) if key in PATH_KEYS else item for key, item in value.items()}
+    return list(map(_with_home, value)) if isinstance(value, list) else os.path.expanduser(value)
 
 
 def _check_places(config: dict[str, Any]) -> None:
@@ -122,6 +128,7 @@ def resolve(given: Mapping[str, Any]) -> dict[str, Any]:
     validate(config)
     if demo := not config["datasets"]:
         config |= plain(bundled_yaml("config/demo.yaml")) | {"output": DEMO_OUTPUT}
+    config = _with_home(config) | {"datasets": {name: _with_home(one) for name, one in config["datasets"].items()}}
     _check_places(config)
     datasets = {name: _dataset(name, dataset, config) for name, dataset in config["datasets"].items()}
     return {

@@ -8,6 +8,8 @@ from typing import Any
 from dkrlvoc.cohorts.registry import kind_module
 from dkrlvoc.cohorts.tasks import resolve_tasks
 from dkrlvoc.errors import InputError, suggest
+from dkrlvoc.readers.freesurfer.gather import COLUMN_KEYS
+from dkrlvoc.readers.image_files import magnification_of
 
 
 def _check_method(method: dict[str, Any]) -> None:
@@ -28,17 +30,22 @@ def _check_cases(spec: dict[str, Any], columns: list[str]) -> None:
     for path in [*options["path"], *([options["labels"]] if "labels" in options else [])]:
         if not Path(path).exists():
             raise InputError(f"{path} does not exist. Check `apply_to`.")
-    if spec["kind"] == "table":
-        recipe: dict[str, Any] = {key: spec[key] for key in ("kind", "id", "group") if key in spec}
-        recipe |= {
-            "feature_set": "all",
-            "feature_names": columns,
-            "covariates": dict.fromkeys(spec.get("covariates", []), "text"),
-        }
-        try:
-            kind_module("table").load_cases([Path(path) for path in options["path"]], recipe, options)
-        except InputError as error:
-            raise InputError(f"{error} Keys for these cases go in `apply_to: {{path: ..., sheet: ...}}`.") from error
+    if spec["kind"] == "benchmark":
+        return
+    recipe = {key: spec[key] for key in ("kind", "id", "group") if key in spec}
+    recipe |= {
+        "feature_set": "all",
+        "feature_names": columns,
+        "covariates": dict.fromkeys(spec.get("covariates", []), "text"),
+        "magnification": magnification_of(spec),
+        "columns": {key: spec[key] for key in COLUMN_KEYS if key in spec},
+    }
+    try:
+        kind_module(spec["kind"]).survey_cases([Path(path) for path in options["path"]], recipe, options)
+    except InputError as error:
+        raise InputError(
+            f"{error} Keys for these cases go in `apply_to: {{path: ..., labels: ..., sheet: ...}}`."
+        ) from error
 
 
 def check_data(spec: dict[str, Any]) -> int:
