@@ -97,7 +97,7 @@ def _about_the_task(dataset: Dataset) -> str:
     if dataset.kind in ("table", "images") and "tasks" not in dataset.spec and len(dataset.tasks) > 1:
         return (
             f"The config names no target class, so each label took its turn. {words.side_name(dataset, 'target')} is "
-            "the target here only because it sorts first; set tasks to choose."
+            "the target here only because it sorts first: set tasks in the config to choose."
         )
     return ""
 
@@ -119,7 +119,7 @@ def cautions(dataset: Dataset) -> list[str]:
         if not dataset.names_patients and dataset.kind != "benchmark":
             sentences.append(
                 f"No patients are named, so each {words.unit(dataset)} counts as one. If a patient gave several, these "
-                "figures are too good; set group."
+                "figures are too good: set group to the column of patients."
             )
         if min(result["n_target_patients"], result["n_outlier_patients"] or MIN_PATIENTS) < MIN_PATIENTS:
             sentences.append(

@@ -13,7 +13,7 @@ PAPER_MAGNIFICATION = 400
 
 
 def _table(caption: str, metrics: pd.DataFrame, keys: dict[str, str]) -> list[Block]:
-    if metrics["f1"].isna().all():
+    if metrics["f1"][metrics["method"] != ACCEPT_ALL].isna().all():
         return []
     table = f1_table(metrics, list(keys))
     doubtful = metrics[(metrics["protocol"] == "strict") & (metrics["method"] != ACCEPT_ALL) & ~metrics["calibrated"]]
@@ -63,7 +63,8 @@ def _parts(datasets: list[Dataset], protocol: str) -> list[tuple[str, list[Block
 
 def f1_tables(results: Results) -> list[Block]:
     opening = Text(
-        "Means over the repeats; darker is higher. A method that lacks a result which others have has no average."
+        "Means over the repeats; darker is higher. A method that lacks a result which others have has no average. "
+        "A table in which no method has an F1 is left out; Problems and exclusions says why."
     )
     blocks = folds(_parts(results.under("paper"), "paper"))
     blocks += folds(_parts(results.under("strict"), "strict"), unfold=not blocks)
