@@ -75,3 +75,14 @@ def test_ucsf_table_with_adni_diagnoses(tmp_path):
 def test_the_column_of_subjects_need_not_come_first(tmp_path, subjects):
     group_tables(subjects)["aseg"].reset_index().iloc[:, ::-1].to_csv(tmp_path / "aseg.csv")
     assert load({"path": str(tmp_path / "aseg.csv")}).samples["sample"].tolist() == ["007", "7", "a", "b"]
+
+
+def test_a_tables_own_diagnoses_are_not_overlooked(tmp_path):
+    tables = group_tables(write_runs(tmp_path, ["a", "b", "c"]))
+    tables["aseg"]["Dx"] = ["CN", "AD", "CN"]
+    assert load({"path": write_tables(tmp_path / "tables", tables)}).samples["label"].tolist() == ["CN", "AD", "CN"]
+
+
+def test_a_stats_file_is_not_taken_for_a_broken_table(tmp_path):
+    with pytest.raises(InputError, match="one file of a run"):
+        load({"path": str(write_runs(tmp_path, ["a"]) / "a/stats/aseg.stats")})

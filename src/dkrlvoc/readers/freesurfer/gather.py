@@ -112,8 +112,7 @@ def _of_tables(
     tables: list[Sheet], spec: Mapping[str, Any], covariates: Mapping[str, str], new_cases: bool, path: Paths
 ) -> tuple[bool, Diagnoses]:
     """With no label sheet, the group tables may carry labels, patients and covariates themselves."""
-    name = None if new_cases else spec.get("label") or "label"
-    labelled = bool(name) and any(table.find(str(name)) for table in tables)
+    labels = [None if new_cases else label_sheets.label_column(table, spec) for table in tables]
     needed = {"covariates": list(covariates)}
     if not new_cases:
         needed |= {key: [spec[key]] for key in ("label", "group") if spec.get(key)}
@@ -123,13 +122,12 @@ def _of_tables(
             raise InputError(f"{shown(path)} has no column '{missing}' (key `{key}`). {fix}")
 
     rows = []
-    for table in tables:
-        label = table.find(str(name)) if name else None
+    for table, label in zip(tables, labels, strict=True):
         own = {covariate: kind for covariate, kind in covariates.items() if table.find(covariate)}
         present = _present(table, spec)
         if label or own or present.get("group"):
             rows += label_sheets.label_rows(table, present, id_column_of(table, spec), label, own)
-    return labelled, Diagnoses(rows)
+    return any(labels), Diagnoses(rows)
 
 
 def _name_apart(entries: list[Scan]) -> None:

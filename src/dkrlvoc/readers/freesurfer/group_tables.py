@@ -33,6 +33,10 @@ def read_tables(entries: list[Entry], spec: Mapping[str, Any]) -> tuple[list[Sca
         try:
             sheet = _read(entry.path, spec)
         except InputError as error:
+            if named and entry.path.suffix == ".stats" and entry.path.parent.name == "stats":
+                raise InputError(
+                    f"{entry.path} is one file of a run. Give its folder, the one above stats/."
+                ) from error
             # Other files may lie beside the tables, but a broken table must not pass for one of those.
             if named or _starts_like_a_table(entry.path):
                 raise
