@@ -198,3 +198,16 @@ def test_a_feature_named_like_a_result_column_must_be_renamed(load):
 def test_a_missing_covariate_is_a_warning(load):
     cohort = load("age,sex,x\n50,F,0.5\n,M,0.6\n60,,0.7\n", covariates=["age", "sex"])
     assert cohort.qc["reason"].tolist() == ["", "its age is missing", "its sex is missing"]
+
+
+def test_the_label_as_a_code_among_the_features_is_pointed_out(load):
+    rows = pd.DataFrame({"dx": ["healthy", "ill"] * 5, "dx_code": [0, 1] * 5, "dose": 5, "x": np.linspace(0, 1, 10)})
+    (note,) = load(rows.to_csv(index=False), label="dx").notes
+    assert "each label: dx_code." in note
+
+
+def test_a_case_with_text_for_a_covariate_does_not_stop_the_others(save):
+    path = save("visit,age,a,b\nv1,>89,1.5,2\nv2,70,2.5,3\n")
+    cohort = table.load_cases([path], RECIPE | {"covariates": {"age": "number"}}, {})
+    assert cohort.qc["reason"].tolist() == ["its age is not a finite number", ""]
+    assert cohort.covariates["age"].tolist() == [70]

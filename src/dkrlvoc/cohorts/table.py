@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from dkrlvoc.cohorts.cohort import QC_COLUMNS, UNLABELLED, Cohort, Spec, Survey
-from dkrlvoc.cohorts.table_columns import read_features
-from dkrlvoc.cohorts.table_rows import assemble, mark, new_rows
+from dkrlvoc.cohorts.table_columns import note_on_coded_labels, read_features
+from dkrlvoc.cohorts.table_rows import assemble, is_usable, mark, new_rows
 from dkrlvoc.errors import InputError, suggest
 from dkrlvoc.readers.labels import clean_labels, fold, one_spelling
 from dkrlvoc.readers.sheets import Sheet, read_sheet
@@ -47,7 +47,7 @@ def load(spec: Spec) -> Cohort:
             f"{sheet.path} has no usable row (line {sheet.lines[0]}: {rows['reason'].iloc[0]}). "
             "Check `label`, `id` and `group`."
         )
-    cohort.notes += notes
+    cohort.notes += notes + note_on_coded_labels(values[is_usable(rows)], cohort.samples["label"].to_numpy())
     cohort.recipe = {"kind": "table"} | {key: roles[key] for key in ("id", "group") if key in roles}
     return cohort
 
@@ -127,7 +127,7 @@ def _cases(
         """A column of the cases' own table, else of the sheet of details, in the cases' order."""
         for source in (sheet, details):
             if source and (column := source.find(name)):
-                cells = source.numbers(column) if numeric else source.text(column)
+                cells = pd.Series(source.values(column), name=column) if numeric else source.text(column)
                 return cells if source is sheet else _by_id(source, cells, rows["sample"], id_column)
         return None
 
@@ -141,6 +141,8 @@ def _cases(
         if (cells := lookup(name, numeric=kind == "number")) is None:
             raise InputError(f"{sheet.path} has no column '{name}', a covariate that the model adjusts for. Add it.")
         covariates[name] = cells if kind == "number" else clean_labels(cells, None)
+        if kind == "number":
+            mark(rows, np.isinf(cells), "excluded", f"its {name} is not a finite number")
     return rows, values, covariates
 
 

@@ -67,6 +67,20 @@ def read_features(
     return values, {name: columns for name, columns in sets.items() if columns}, notes
 
 
+def note_on_coded_labels(values: pd.DataFrame, labels: np.ndarray) -> list[str]:
+    """A diagnosis is often kept twice, as words and as a code, and the code would make every method look perfect."""
+    by_label = values.groupby(labels)
+    if len(values) < 5 * by_label.ngroups:
+        return []
+    least = by_label.min()
+    if len(coded := values.columns[(least == by_label.max()).all() & (least.min() < least.max())]):
+        return [
+            f"Features with a single value for each label: {_listed(coded)}. If one is the label as a code, the "
+            "results are too good: list it in `exclude_columns`."
+        ]
+    return []
+
+
 def _listed(names: Collection[str]) -> str:
     return ", ".join(list(names)[:10]) + (f" and {len(names) - 10} more" if len(names) > 10 else "")
 

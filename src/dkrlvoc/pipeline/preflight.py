@@ -32,7 +32,7 @@ def _check_cases(spec: dict[str, Any], columns: list[str]) -> None:
             raise InputError(f"{path} does not exist. Check `apply_to`.")
     if spec["kind"] == "benchmark":
         return
-    recipe = {key: spec[key] for key in ("kind", "id", "group") if key in spec}
+    recipe: dict[str, Any] = {key: spec[key] for key in ("kind", "id", "group") if key in spec}
     recipe |= {
         "feature_set": "all",
         "feature_names": columns,
