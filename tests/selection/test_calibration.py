@@ -71,3 +71,9 @@ def test_too_few_targets_warn_and_give_the_smallest_attainable_p_value():
 def test_the_training_threshold_offers_no_p_values():
     with pytest.raises(ValueError, match="calibrated"):
         OCKELM(threshold="training").fit(np.eye(5)).p_values(np.eye(5))
+
+
+@pytest.mark.parametrize("unknown", [None, np.nan])
+def test_a_row_without_a_patient_is_refused(unknown):
+    with pytest.raises(ValueError, match="groups has missing values"):
+        OCKELM().fit(np.eye(30), groups=["a", "b", unknown] * 10)

@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 from dkrlvoc.arrays import Array
 from dkrlvoc.errors import NotComputable, suggest
 from dkrlvoc.selection import calibration
+from dkrlvoc.selection.folds import checked_groups
 from dkrlvoc.threads import threads_for
 
 # What a method learns: nested dicts and lists of arrays and JSON scalars, so that it saves without pickle.
@@ -153,7 +154,7 @@ class Detector(OutlierMixin, BaseEstimator):
         check_consistent_length(rows, groups)
         self._check_size(len(rows))
         model = self._for_features(list(self.feature_names_in_)) if hasattr(self, "feature_names_in_") else self
-        patients = None if groups is None else np.asarray(groups)
+        patients = checked_groups(groups)
         if note := self._note_on_size(len(rows)):
             warnings.warn(note, ApproximationWarning, stacklevel=2)
         self.calibrated_ = self.threshold == "calibrated"

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
@@ -12,6 +14,15 @@ from dkrlvoc.arrays import Array
 def codes(values: Array | Sequence[object]) -> Array:
     """0, 1, ... for the distinct values, in sorted order."""
     return np.unique(np.asarray(values), return_inverse=True)[1].ravel()
+
+
+def checked_groups(groups: ArrayLike | None) -> Array | None:
+    """A caller's `groups`. A row of an unknown patient could belong on either side of a split, so it is refused."""
+    if groups is None:
+        return None
+    if pd.isna(np.asarray(groups, dtype=object)).any():
+        raise ValueError("groups has missing values: name every row's patient, or leave those rows out")
+    return codes(np.asarray(groups))
 
 
 def linked(*groupings: Array) -> Array:

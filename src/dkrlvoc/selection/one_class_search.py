@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, c
 
 from dkrlvoc.arrays import Array
 from dkrlvoc.selection.detector import Detector, Grid, require
-from dkrlvoc.selection.folds import coarsest_divisible, deal, splits_of
+from dkrlvoc.selection.folds import checked_groups, coarsest_divisible, deal, splits_of
 from dkrlvoc.selection.foreign import Foreign
 from dkrlvoc.selection.preparation import Prepared
 from dkrlvoc.selection.search import Choice, Problem, default_scoring, search
@@ -65,7 +65,7 @@ class OneClassSearch(MetaEstimatorMixin, OutlierMixin, BaseEstimator):
         is_target = labels == 1
         if not is_target.any() or not (is_target | (labels == -1)).all():
             raise ValueError("y must be +1 for targets and -1 for outliers, with at least one target")
-        patients = None if groups is None else np.asarray(groups)
+        patients = checked_groups(groups)
 
         method = clone(self.estimator) if isinstance(self.estimator, Detector) else Foreign(self.estimator)
         if hasattr(self, "feature_names_in_"):
