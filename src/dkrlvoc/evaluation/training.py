@@ -76,6 +76,8 @@ def train(setup: Setup, side: TrainingSide, tasks: list[Task], rng: np.random.Ge
         # Nothing speaks for one δ over another, so it is the user's `reject`.
         grid = {name: values for name, values in grid.items() if name != "reject"}
 
+    # scikit-learn's first check of an input sets itself up, which takes longer than a small fit and is not its time.
+    setup.detector._with({})._validate(side.X[:1], reset=True)
     started = time.perf_counter()
     problem = Problem(side.X, searched, outliers, splits_of(codes(folds)))
     choices = search(setup.detector, grid, problem, setup.scoring)
