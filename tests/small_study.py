@@ -20,8 +20,9 @@ def copy_checkout(folder, source=ROOT):
     """Return the Snakefile of a copy, whose code a test may edit and nobody else will."""
     for name in ("workflow", "scripts", "config", "envs", "src"):
         shutil.copytree(source / name, folder / name)
-    for name in ("Snakefile", "Makefile", "pyproject.toml", "requirements.txt", "README.md", "LICENSE", ".gitignore"):
-        shutil.copy2(source / name, folder)
+    for name in ("Snakefile", "Makefile", "pyproject.toml", "requirements*", "README.md", "LICENSE", ".gitignore"):
+        for path in source.glob(name):
+            shutil.copy2(path, folder)
     return folder / "Snakefile"
 
 

@@ -177,13 +177,13 @@ def test_unnamed_patients_and_a_target_by_default_are_said(results, tmp_path):
     def forget(config):
         del config["datasets"]["clinic"]["group"], config["datasets"]["clinic"]["tasks"]
 
-    assert not re.search("No patients are named|sorts first", text_of(results))
+    assert not re.search("No patients are named|by its name", text_of(results))
     copy_of(results, tmp_path, {"clinic": CLINIC})
     change(tmp_path / "resolved_config.yaml", forget)
     change(tmp_path / "clinic/dataset.json", lambda about: about.update(patients=about["samples"], recipe={}))
     write_report(tmp_path)
     for text in (text_of(tmp_path, "answer"), " ".join((tmp_path / "headline.txt").read_text().split())):
-        assert "No patients are named" in text and "only because it sorts first" in text
+        assert "No patients are named" in text and "only by its name" in text
         assert "unseen patients" not in text and "patients it had never seen" not in text
     assert "63 not named" in text_of(tmp_path, "problems")
 

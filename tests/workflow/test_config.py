@@ -7,6 +7,7 @@ from image_helpers import save
 from made_up import CLINIC, spec_of, visits
 from running import ROOT, run_workflow
 
+from dkrlvoc.cohorts.tasks import resolve_tasks
 from dkrlvoc.errors import InputError
 from dkrlvoc.pipeline.bundle import bundled_yaml
 from dkrlvoc.pipeline.config import resolve
@@ -113,3 +114,7 @@ def test_images_to_score_are_checked_before_any_job(tmp_path, monkeypatch, keys,
     (tmp_path / "ages.csv").write_text("file,age\nSOB_B_A-14-1-400-001,70\n")
     with pytest.raises(InputError, match=message):
         Plan({"datasets": {"slides": {"path": "slides"} | keys}})
+
+
+def test_with_no_tasks_the_healthy_label_takes_the_first_turn():
+    assert [task.name for task in resolve_tasks({"kind": "table"}, ["AD", "CN"])] == ["CN_vs_rest", "AD_vs_rest"]

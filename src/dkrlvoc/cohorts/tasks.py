@@ -15,6 +15,8 @@ DEFAULT_TASKS: dict[str, list[dict[str, Any]]] = {
 }
 # With no tasks given each label takes its turn as the target, unless there are more than this.
 MOST_DEFAULT_TARGETS = 10
+# These take the first turn, which the report leads with.
+HEALTHY_LABELS = ("benign", "cn", "control", "controls", "hc", "healthy", "normal")
 
 
 class Task(NamedTuple):
@@ -36,7 +38,7 @@ def _default_tasks(spec: Mapping[str, Any], labels: list[str]) -> list[dict[str,
     elif "target" in labels:
         return [{"target": "target"}]
     elif len(labels) <= MOST_DEFAULT_TARGETS:
-        return [{"target": label} for label in labels]
+        return [{"target": label} for label in sorted(labels, key=lambda name: name.casefold() not in HEALTHY_LABELS)]
     else:
         problem = f"it has {len(labels)} labels"
     raise InputError(

@@ -97,7 +97,7 @@ def _about_the_task(dataset: Dataset) -> str:
     if dataset.kind in ("table", "images") and "tasks" not in dataset.spec and len(dataset.tasks) > 1:
         return (
             f"The config names no target class, so each label took its turn. {words.side_name(dataset, 'target')} is "
-            "the target here only because it sorts first: set tasks in the config to choose."
+            "the target here only by its name: set tasks in the config to choose."
         )
     return ""
 
