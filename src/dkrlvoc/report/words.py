@@ -91,3 +91,10 @@ def interval(result: Result, metric: str, of_difference: bool = False) -> str:
     if isnan(low) or low == high:
         return ""
     return f"{number(low, metric, of_difference)} to {number(high, metric, of_difference)}"
+
+
+def among(datasets: list[Dataset]) -> str:
+    if len(datasets) == 1:
+        return datasets[0].title
+    synthetic = sum(dataset.synthetic for dataset in datasets)
+    return f"{len(datasets)} datasets" + (f" ({synthetic} synthetic)" if synthetic else "")

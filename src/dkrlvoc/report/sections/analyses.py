@@ -30,13 +30,6 @@ MEASURES = ["f1", "accuracy", "gmean", "precision", "recall"]
 SYMBOLS = {"reject": "δ", "n_clusters": "k"}
 
 
-def _among(datasets: list[Dataset]) -> str:
-    if len(datasets) == 1:
-        return datasets[0].title
-    synthetic = sum(dataset.synthetic for dataset in datasets)
-    return f"{len(datasets)} datasets" + (f" ({synthetic} synthetic)" if synthetic else "")
-
-
 def _protocol(dataset: Dataset) -> str:
     return "paper" if "paper" in dataset.spec["protocols"] else "strict"
 
@@ -66,7 +59,7 @@ def _measure_figure(datasets: list[Dataset], protocol: str) -> list[Block]:
     groups = pd.concat(table for _, table in scored).groupby("method", sort=False)
     # Means over different datasets would not be comparable.
     means = groups.mean(skipna=False)[groups.size() == len(scored)]
-    title = f"{_among([one for one, _ in scored])}: means in percent, {protocol} protocol"
+    title = f"{words.among([one for one, _ in scored])}: means in percent, {protocol} protocol"
     figure, axes = canvas.panels(title, len(MEASURES), len(MEASURES), 0.22 * len(means), (0.15, 0.1, 0.3), indent=1.3)
     colours = [canvas.GREY if method == ACCEPT_ALL else canvas.BLUE for method in means.index]
     for panel, measure in zip(axes, MEASURES, strict=True):
@@ -95,7 +88,7 @@ def _ranks(results: Results) -> list[Block]:
             Cell(f"{mean_ranks[method]:.1f}", shade=1 - mean_ranks[method] / len(own)) if method in mean_ranks else ""
             for method in methods
         ]
-        where = _among(results.under(protocol)) if name == ALL_DATASETS else f"{titles[name]}, {features}"
+        where = words.among(results.under(protocol)) if name == ALL_DATASETS else f"{titles[name]}, {features}"
         friedman = words.MISSING if isnan(p_value) else "<0.001" if p_value < 0.001 else f"{p_value:.3f}"
         rows.append([where, protocol, f"{own['n_tasks'].iloc[0]:.0f}", friedman, *cells])
     caption = (

@@ -17,10 +17,10 @@ def _seconds(value: float) -> str:
     return f"{value:,.0f}" if value >= 10 else f"{value:.1f}" if value >= 0.1 else "<0.1"
 
 
-def _fit_figure(fits: list[pd.Series]) -> Figure:
+def _fit_figure(fits: list[pd.Series], among: str) -> Figure:
     seconds = pd.concat(fits)
     methods = list(dict.fromkeys(seconds.index))
-    title = "Training time, a dot for each dataset"
+    title = f"{among}: training time, a dot for each dataset"
     figure, (panel,) = canvas.panels(title, 1, 1, 0.22 * len(methods), (0.1, 0.55, 0.1), indent=1.5)
     panel.plot(1000 * seconds.to_numpy(), list(map(methods.index, seconds.index)), "o", color=canvas.BLUE, alpha=0.5)
     panel.set(xscale="log", xlabel="Milliseconds", ylim=(len(methods) - 0.5, -0.5))
@@ -49,7 +49,7 @@ def run_time(results: Results) -> Section:
         searches.append([dataset.title, *(_seconds(search[method]) if method in search else "" for method in methods)])
     names = list(map(words.method_name, methods))
     tables: list[Block] = [
-        *([_fit_figure(medians)] if medians else []),
+        *([_fit_figure(medians, words.among(timed))] if medians else []),
         Table(
             "Training time in milliseconds, as in the paper's Table 6: the median fit with the chosen parameters, on "
             "the headline's features. Under strict it includes calibration.",
