@@ -231,7 +231,7 @@ def test_synthetic_data_says_so_wherever_it_appears(results, tmp_path, drawn):
     write_report(copy_of(results, tmp_path, {"brains": "brains"}))
     parts = re.findall(r"<figure.*?</figure>", (tmp_path / "report.html").read_text(encoding="utf-8"), re.S)
     assert len(parts) > 10 and all("synthetic" in part for part in parts)
-    assert sum("synthetic" in text for text, _ in drawn) >= len(list((tmp_path / "figures").iterdir())) == 5
+    assert sum("synthetic" in text for text, _ in drawn) >= len(list((tmp_path / "figures").iterdir())) == 6
     assert all("synthetic" in line for line in (tmp_path / "headline.txt").read_text().splitlines()[1:])
 
 
