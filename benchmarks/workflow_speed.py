@@ -94,5 +94,8 @@ PARTS = {part.__name__: part for part in (demo, images, brains, tables, public_t
 if __name__ == "__main__":
     SCRATCH.mkdir(parents=True, exist_ok=True)
     costs = (cost for name in sys.argv[2:] or PARTS for cost in PARTS[name]())
-    rows = ([work, f"{cost.seconds:.{int(cost.seconds < 20)}f} s", f"{cost.gigabytes:.1f} GB"] for work, cost in costs)
+    rows = (
+        [work, f"{cost.seconds:.{(cost.seconds < 20) + (cost.seconds < 1)}f} s", f"{cost.gigabytes:.1f} GB"]
+        for work, cost in costs
+    )
     common.print_table(["Work", "Time", "Peak memory"], rows)
