@@ -336,7 +336,7 @@ def test_many_datasets_and_twenty_methods_stay_readable(results, tmp_path, brows
     change(tmp_path / "resolved_config.yaml", widen)
     write_report(tmp_path)
     assert (tmp_path / "report.html").stat().st_size < 4_000_000
-    assert text_of(tmp_path, "answer").split("How to read")[0].count("cardiotocography_4") >= 2
+    assert text_of(tmp_path, "answer").split("How to read")[0].count(f"cardiotocography_{count - 1}") >= 2
     check_in_browser(browser, tmp_path)
 
 

@@ -211,3 +211,8 @@ def test_a_case_with_text_for_a_covariate_does_not_stop_the_others(save):
     cohort = table.load_cases([path], RECIPE | {"covariates": {"age": "number"}}, {})
     assert cohort.qc["reason"].tolist() == ["its age is not a finite number", ""]
     assert cohort.covariates["age"].tolist() == [70]
+
+
+def test_whole_numbers_under_a_respelt_unnamed_header_are_no_feature(load):
+    with pytest.raises(InputError, match="named like an ID"):
+        load(with_column("unnamed_0", [17, 250, 3, 91]))

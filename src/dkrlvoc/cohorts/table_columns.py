@@ -18,7 +18,7 @@ _UNIT = (
 # These are matched against a name's words, joined by single spaces.
 _ID_NAME = re.compile(rf"({_UNIT}) ?(id|no|nr|num|number|code)|subject|patient|participant|sample|mrn|ptid")
 # Radiomics has a texture feature called Id, so these count only in a column of whole numbers.
-_ID_NAME_IF_WHOLE = re.compile(rf"(.* )?(id|ids|uid|[eprsif]id|mrn|identifier)( \d+)?|id .*|{_UNIT}")
+_ID_NAME_IF_WHOLE = re.compile(rf"(.* )?(id|ids|uid|[eprsif]id|mrn|identifier)( \d+)?|id .*|{_UNIT}|unnamed.*")
 _ID_NAME_IF_DISTINCT = re.compile(r"|no|nr|num|number|index|idx|row|serial|code|key")
 _DATE_NAME = re.compile(r"(.* )?(\w*date|dob|timestamp)( .*)?")
 _ANSWER_NAME = re.compile(r"labels?|class|target|diagnosis|dx|outcome|group|split|fold")
