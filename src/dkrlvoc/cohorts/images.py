@@ -44,10 +44,7 @@ def load(spec: Spec, shards: list[dict[str, Any]]) -> Cohort:
     entries, covariates, ids, group = _list_images(spec)
     recipe = {"kind": "images", "id": ids, "group": group}
     cohort = build_cohort(entries, shards, spec.get("features", DEFAULT_IMAGE_FEATURES), covariates, recipe)
-    chains = [_label_folders(entry) for entry in entries if entry.usable]
-    if not spec.get("labels") and len({tuple(chain[:1]) for chain in chains}) == 1 < len(
-        {tuple(chain[:2]) for chain in chains}
-    ):
+    if not spec.get("labels") and _branches_one_folder_down(entries):
         cohort.notes.append(
             "All images have one label, since they lie in one subfolder of `path`. If the folders inside that one "
             "are the labels, set `path` to it."
@@ -93,6 +90,11 @@ def _list_images(spec: Spec) -> _Listing:
 def _label_folders(entry: Entry) -> list[str]:
     """The folders above an image, from its label down. Collections often come as train/normal and test/normal."""
     return list(dropwhile(_SPLIT_FOLDER.fullmatch, entry.sample.split("/")[:-1]))
+
+
+def _branches_one_folder_down(entries: list[Entry]) -> bool:
+    tops = {tuple(_label_folders(entry)[:2]) for entry in entries if entry.usable}
+    return len(tops) > 1 and len({top[:1] for top in tops}) == 1
 
 
 def _label_by_folder(images: list[Entry], spec: Spec) -> None:

@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 
 from dkrlvoc.arrays import Array
 from dkrlvoc.features.morphometry import disease_direction
-from dkrlvoc.selection.scaling import learn_preparation, prepare
+from dkrlvoc.selection.scaling import is_constant, learn_preparation, prepare
 
 SHOWN_FEATURES = 3
 # A row is recognised by a few random projections of its z-scores. Unlike a hash, they survive rounding.
@@ -23,7 +23,7 @@ def learn_norms(X: Array, covariates: Sequence[str]) -> dict[str, Any]:
     z = prepare(plain, X)
     # Sorted, so that they do not give away the order of the rows.
     marks = np.unique(z @ axes, axis=0)
-    return {"adjusted": adjusted, "plain": plain, "constant": z.std(axis=0) < 0.5, "axes": axes, "marks": marks}
+    return {"adjusted": adjusted, "plain": plain, "constant": is_constant(z), "axes": axes, "marks": marks}
 
 
 def was_trained_on(norms: dict[str, Any], X: Array) -> Array:

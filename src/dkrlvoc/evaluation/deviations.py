@@ -5,7 +5,7 @@ import pandas as pd
 
 from dkrlvoc.cohorts.study import Study
 from dkrlvoc.evaluation.design import covariate_kinds, covariate_levels, design_matrix
-from dkrlvoc.selection.scaling import learn_preparation, prepare
+from dkrlvoc.selection.scaling import is_constant, learn_preparation, prepare
 
 
 def deviations_table(study: Study, features: str) -> pd.DataFrame:
@@ -17,9 +17,8 @@ def deviations_table(study: Study, features: str) -> pd.DataFrame:
         targets, outliers = X[labels.isin(task.target)], X[labels.isin(task.outlier)]
         if len(targets) > 1 and len(outliers):
             preparation = learn_preparation(targets, True, list(covariate_kinds(levels).values()))
-            # A feature that is constant in the targets is only centred, so it has no size in their SD.
-            varies = prepare(preparation, targets).std(axis=0) > 0.5
-            z = np.where(varies, prepare(preparation, outliers).mean(axis=0), np.nan)
+            constant = is_constant(prepare(preparation, targets))
+            z = np.where(constant, np.nan, prepare(preparation, outliers).mean(axis=0))
             columns = cohort.features[features].columns
             parts.append(pd.DataFrame({"task": task.name, "feature": columns, "mean_z": z}))
     return pd.concat(parts) if parts else pd.DataFrame(columns=["task", "feature", "mean_z"])

@@ -90,6 +90,11 @@ class Dataset:
         given = self.spec.get("group") or self.about["recipe"].get("group")
         return self.kind in ("breakhis", "freesurfer") or self.has_repeated_patients or bool(given)
 
+    @property
+    def should_name_patients(self) -> bool:
+        """Whether to warn that it names none. A benchmark's rows are as published, so its user could name none."""
+        return not self.names_patients and self.kind != "benchmark"
+
     @cached_property
     def by_sample(self) -> pd.DataFrame:
         return self.tables["metrics"].query("level == 'sample'")

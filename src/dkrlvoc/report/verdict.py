@@ -48,10 +48,10 @@ def _comparison(result: Result) -> str:
         return ""
     low, high = result.bounds("auroc", "difference_")
     text = f"The difference from DKRLVOC's AUROC is {words.number(difference, 'auroc', signed=True)}"
-    if isnan(low) or low == high:
+    if not (interval := words.interval(result, "auroc", True)):
         return f"{text}, with no interval to judge it by."
     meaning = "did better" if low > 0 else "did worse" if high < 0 else "is not shown to differ"
-    return f"{text} ({words.interval(result, 'auroc', True)}), so {method_name(result['method'])} {meaning} here."
+    return f"{text} ({interval}), so {method_name(result['method'])} {meaning} here."
 
 
 def details(dataset: Dataset) -> list[str]:
@@ -115,8 +115,7 @@ def cautions(dataset: Dataset) -> list[str]:
         sentences.append("At its threshold the model flagged outliers hardly more often than targets, or less often.")
     if result["protocol"] == "strict":
         sentences.append(_about_chance(result))
-        # A benchmark's rows are as published, and its user could name no patients.
-        if not dataset.names_patients and dataset.kind != "benchmark":
+        if dataset.should_name_patients:
             sentences.append(
                 f"No patients are named, so each {words.unit(dataset)} counts as one. If a patient gave several, these "
                 "figures are too good: set group to the column of patients."

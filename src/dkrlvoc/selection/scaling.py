@@ -17,6 +17,11 @@ def mean_and_spread(X: Array) -> tuple[Array, Array]:
     return mean, np.where(spread > 1e-13 * np.abs(mean), spread, 1.0)
 
 
+def is_constant(z: Array) -> Array:
+    """Which columns of the training rows' z-scores were only centred, and so have no size in SD."""
+    return z.std(axis=0) < 0.5
+
+
 def _medians(X: Array) -> Array:
     """Of each column's known values; NaN where there is none. `np.nanmedian` takes ten times as long."""
     ordered, known = np.sort(X, axis=0), np.maximum(1, np.count_nonzero(~np.isnan(X), axis=0))

@@ -85,7 +85,7 @@ def _remark(dataset: Dataset) -> str:
         "below chance": high < 0.5,
         "no interval": strict and not any(words.interval(result, metric) for metric in words.HEADLINE_METRICS),
         "uncalibrated": result.uncalibrated,
-        "no patients named": strict and not dataset.names_patients and dataset.kind != "benchmark",
+        "no patients named": strict and dataset.should_name_patients,
     }
     return ", ".join(remark for remark, holds in remarks.items() if holds)
 
