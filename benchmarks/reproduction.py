@@ -11,7 +11,7 @@ from pathlib import Path
 import commands
 import pandas as pd
 
-from dkrlvoc.evaluation.setup import BRAIN_PENALTIES
+from dkrlvoc.evaluation.setup import BRAIN_PENALTIES, KERNEL_FAMILY
 from dkrlvoc.report.published import published_f1
 from dkrlvoc.tsv import read_tsv
 
@@ -19,7 +19,6 @@ PAGE = commands.ROOT / "docs/reproduction.md"
 KEY = ["dataset", "task", "features"]
 SMALL_REPEATS = 5
 AUTHORS_SPLITS = ["biomed", "breast_cancer", "colposcopy", "ionosphere", "iris"]
-KERNEL_FAMILY = ["ockelm", "vockelm", "mlockelm", "dkrlvoc"]
 
 
 def authors_config(data):
@@ -39,7 +38,7 @@ def authors_config(data):
         "methods": ["ocsvm", "svdd", *KERNEL_FAMILY],
         "grid": dict(zip(KERNEL_FAMILY, [single, single, double, double], strict=True)),
     }
-    return {"datasets": datasets, "methods": KERNEL_FAMILY, "protocols": ["paper"], "conventions": "released"}
+    return {"datasets": datasets, "methods": list(KERNEL_FAMILY), "protocols": ["paper"], "conventions": "released"}
 
 
 def our_f1(folder, config):

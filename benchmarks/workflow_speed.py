@@ -55,8 +55,8 @@ def images():
     assert "Nothing to be done" in idle.output
     model, cases = "benign_vs_malignant.stain.ensemble", common.real_data() / "breakhis"
     yield "`predict`, one image", predicted(folder, model, next(cases.rglob("*-400-*.png")))
-    (many := fresh("cases")).rmdir()
-    shutil.copytree(path, many, ignore=shutil.ignore_patterns("40X", "100X", "200X"), copy_function=os.link)
+    others = shutil.ignore_patterns("40X", "100X", "200X")
+    many = shutil.copytree(path, fresh("cases") / "images", ignore=others, copy_function=os.link)
     yield "`predict`, 1,820 images", predicted(folder, model, many)
 
 

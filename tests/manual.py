@@ -2,11 +2,10 @@
 
 import os
 import re
-import subprocess
 import sys
 from pathlib import Path
 
-from running import ROOT
+from running import ROOT, run
 
 
 def blocks(page, language):
@@ -19,10 +18,7 @@ def shell(folder, script):
     """Run commands as typed, with the installed `dkrlvoc` on the PATH, and return what they print."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith(("MAKE", "MFLAGS"))}
     environment["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    done = subprocess.run(["bash", "-euo", "pipefail", "-c", script], cwd=folder, env=environment, **options)
-    assert done.returncode == 0, done.stdout[-6000:]
-    return done.stdout
+    return run(["bash", "-euo", "pipefail", "-c", script], folder, environment=environment).stdout
 
 
 def follow(page, folder):

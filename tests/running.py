@@ -9,8 +9,9 @@ import yaml
 ROOT = Path(__file__).resolve().parents[1]
 
 
-def _run(command, folder, check):
-    done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+def run(command, folder, check=True, environment=None):
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    done = subprocess.run(command, cwd=folder, env=environment, **options)
     assert not check or done.returncode == 0, done.stdout[-6000:]
     return done
 
@@ -20,9 +21,9 @@ def run_workflow(folder, config, *args, snakefile=ROOT / "Snakefile", check=True
     Path(folder, "study.yaml").write_text(yaml.safe_dump(config, sort_keys=False), encoding="utf-8")
     cores = [] if "--cores" in args else ["--cores", "2"]
     options = [*cores, "--snakefile", str(snakefile), "--configfile", "study.yaml"]
-    return _run([sys.executable, "-m", "snakemake", *map(str, args), *options], folder, check)
+    return run([sys.executable, "-m", "snakemake", *map(str, args), *options], folder, check)
 
 
 def run_command(folder, *args, check=True):
     """Run `dkrlvoc` in `folder`."""
-    return _run([sys.executable, "-m", "dkrlvoc", *map(str, args)], folder, check)
+    return run([sys.executable, "-m", "dkrlvoc", *map(str, args)], folder, check)

@@ -8,7 +8,7 @@ import zipfile
 import pandas as pd
 import pytest
 import yaml
-from running import ROOT
+from running import ROOT, run
 from small_study import TABLE, copy_checkout, jobs_in, write_study, write_table
 
 from dkrlvoc.demo.slides import write_slides
@@ -18,10 +18,7 @@ pytestmark = pytest.mark.xdist_group("install")
 
 def call(folder, *command):
     environment = {name: value for name, value in os.environ.items() if not name.startswith(("PYTHONPATH", "GIT_DIR"))}
-    options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    done = subprocess.run(list(map(str, command)), cwd=folder, env=environment, **options)
-    assert done.returncode == 0, done.stdout[-6000:]
-    return done.stdout
+    return run(list(map(str, command)), folder, environment=environment).stdout
 
 
 @pytest.fixture(scope="module")
