@@ -13,7 +13,7 @@ from sklearn.neighbors import LocalOutlierFactor, NearestNeighbors
 from sklearn.svm import OneClassSVM
 
 from dkrlvoc import Ensemble
-from dkrlvoc.readers.benchmark_catalogue import catalogue
+from dkrlvoc.datasets.benchmark.catalogue import catalogue
 from dkrlvoc.selection.scaling import learn_preparation, prepare
 
 SPLITS = 10

@@ -17,11 +17,11 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 from skimage.color import hed_from_rgb
 
-from dkrlvoc.features.bands import decompose, even_shares, quantiles
-from dkrlvoc.features.stain import stain_features
-from dkrlvoc.features.wavelet import wavelet_features
-from dkrlvoc.readers.image_files import breakhis_name, files_under
-from dkrlvoc.readers.pixels import read_rgb
+from dkrlvoc.datasets.images.features.bands import decompose, even_shares, quantiles
+from dkrlvoc.datasets.images.features.stain import stain_features
+from dkrlvoc.datasets.images.features.wavelet import wavelet_features
+from dkrlvoc.datasets.images.files import breakhis_name, files_under
+from dkrlvoc.datasets.images.pixels import read_rgb
 
 BENIGN, MALIGNANT = ["AN", "FA", "PT", "TA"], ["DC", "LC", "MC", "PC"]
 SPLITS, RESAMPLES, NEIGHBOURS = 50, 2000, 5

@@ -4,15 +4,15 @@ from typing import Any
 
 import pandas as pd
 
-from dkrlvoc.cohorts.registry import IMAGE_KINDS, kind_module
-from dkrlvoc.cohorts.study import Study, make_study
+from dkrlvoc.config.resolve import resolve
+from dkrlvoc.datasets.images.extraction import extract
+from dkrlvoc.datasets.images.files import all_files, images_to_extract
+from dkrlvoc.datasets.registry import IMAGE_KINDS, kind_module
+from dkrlvoc.datasets.study import Study, make_study
 from dkrlvoc.evaluation.outcomes import Outcome
 from dkrlvoc.evaluation.protocols import evaluate
 from dkrlvoc.evaluation.splits import make_splits
 from dkrlvoc.evaluation.tables import metrics_table
-from dkrlvoc.features.extraction import extract
-from dkrlvoc.pipeline.config import resolve
-from dkrlvoc.readers.image_files import all_files, images_to_extract
 
 Spec = dict[str, Any]
 

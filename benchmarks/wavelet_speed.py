@@ -17,9 +17,9 @@ import pywt
 from skimage import color, io
 from threadpoolctl import threadpool_limits
 
+from dkrlvoc.datasets.images.extraction import extract
+from dkrlvoc.datasets.images.features.registry import IMAGE_FEATURES
 from dkrlvoc.demo.slides import write_slides
-from dkrlvoc.features.extraction import extract
-from dkrlvoc.features.registry import IMAGE_FEATURES
 
 IMAGES, ROUNDS, GOAL = 60, 3, 2.5
 

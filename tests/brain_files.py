@@ -4,8 +4,8 @@ import shutil
 
 import pandas as pd
 
+from dkrlvoc.datasets.freesurfer.stats import parse_stats
 from dkrlvoc.demo.brains import write_brains
-from dkrlvoc.readers.freesurfer.stats import parse_stats
 
 
 def write_runs(folder, names):

@@ -3,9 +3,10 @@
 import numpy as np
 from PIL import Image
 
-from dkrlvoc.cohorts import breakhis, images
-from dkrlvoc.features.extraction import extract
-from dkrlvoc.readers.image_files import all_files, images_to_extract
+from dkrlvoc.datasets.images import breakhis
+from dkrlvoc.datasets.images import folders as images
+from dkrlvoc.datasets.images.extraction import extract
+from dkrlvoc.datasets.images.files import all_files, images_to_extract
 
 KINDS = {"breakhis": breakhis, "images": images}
 

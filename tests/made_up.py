@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from dkrlvoc.cohorts.registry import kind_module
-from dkrlvoc.cohorts.study import make_study
+from dkrlvoc.config.resolve import resolve
+from dkrlvoc.datasets.registry import kind_module
+from dkrlvoc.datasets.study import make_study
 from dkrlvoc.evaluation.protocols import evaluate
 from dkrlvoc.evaluation.splits import make_splits
-from dkrlvoc.pipeline.config import resolve
 
 FEATURES = [f"x{number}" for number in range(6)]
 CLINIC = {"kind": "table", "id": "visit", "group": "patient", "label": "label", "tasks": [{"target": "healthy"}]}

@@ -30,8 +30,8 @@ Every other option goes to Snakemake, such as:
 
 
 def _init(arguments: argparse.Namespace) -> None:
+    from dkrlvoc.config.bundle import ROOT
     from dkrlvoc.files import write_text
-    from dkrlvoc.pipeline.bundle import ROOT
 
     sources = {CONFIG: "config/template.yaml", "profiles/slurm/config.yaml": "workflow/profiles/slurm/config.yaml"}
     if (config := arguments.folder / CONFIG).exists():
@@ -43,7 +43,7 @@ def _init(arguments: argparse.Namespace) -> None:
 
 
 def _run(options: list[str]) -> None:
-    from dkrlvoc.pipeline.bundle import ROOT
+    from dkrlvoc.config.bundle import ROOT
 
     known = argparse.ArgumentParser("dkrlvoc run", add_help=False, allow_abbrev=False)
     known.add_argument("--configfile", "--configfiles")

@@ -9,10 +9,10 @@ from running import run_command
 import dkrlvoc
 from dkrlvoc import InputError, load_model, predict
 from dkrlvoc.arrays import load_tree, save_tree
-from dkrlvoc.cohorts.registry import kind_module
-from dkrlvoc.cohorts.study import make_study
+from dkrlvoc.datasets.images.extraction import extract
+from dkrlvoc.datasets.registry import kind_module
+from dkrlvoc.datasets.study import make_study
 from dkrlvoc.deployment.fitting import fit_models
-from dkrlvoc.features.extraction import extract
 from dkrlvoc.methods.registry import METHODS
 from dkrlvoc.tsv import read_tsv
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from brain_files import as_fastsurfer, drop_rows, edit, group_tables, qc_of, spec_of, write_tables
 
-from dkrlvoc.cohorts.freesurfer import load, load_cases
+from dkrlvoc.datasets.freesurfer.loading import load, load_cases
 from dkrlvoc.errors import InputError
 
 

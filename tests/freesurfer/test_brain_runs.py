@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from brain_files import as_fastsurfer, by_sample, drop_rows, edit, qc_of, spec_of
 
-from dkrlvoc.cohorts.freesurfer import load, survey
+from dkrlvoc.datasets.freesurfer.loading import load, survey
+from dkrlvoc.datasets.freesurfer.morphometry import FEATURE_SETS, disease_direction
+from dkrlvoc.datasets.freesurfer.picture import segmentation_slice
+from dkrlvoc.datasets.freesurfer.runs import input_files
 from dkrlvoc.demo.brains import write_brains
 from dkrlvoc.errors import InputError
-from dkrlvoc.features.brain_picture import segmentation_slice
-from dkrlvoc.features.morphometry import FEATURE_SETS, disease_direction
-from dkrlvoc.readers.freesurfer.runs import input_files
 
 
 def test_features_sum_the_sides_and_divide_volumes_by_the_tiv(tmp_path):
@@ -76,7 +76,7 @@ def test_input_files_are_those_that_matter(tmp_path):
 
 
 def test_finding_runs_imports_no_numpy():
-    code = "import sys, dkrlvoc.readers.freesurfer.runs; sys.exit('numpy' in sys.modules)"
+    code = "import sys, dkrlvoc.datasets.freesurfer.runs; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

@@ -3,7 +3,7 @@ import math
 import pytest
 from brain_files import by_sample, qc_of, spec_of
 
-from dkrlvoc.cohorts.freesurfer import load
+from dkrlvoc.datasets.freesurfer.loading import load
 from dkrlvoc.errors import InputError
 
 ADNIMERGE = """RID,PTID,VISCODE,EXAMDATE,DX_bl,DX,MMSE

@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 from brain_files import qc_of
 
-from dkrlvoc.cohorts.freesurfer import load
-from dkrlvoc.features.brain_picture import segmentation_slice
-from dkrlvoc.features.morphometry import FEATURE_SETS
-from dkrlvoc.readers.freesurfer.regions import MEASURES, measure_named
+from dkrlvoc.datasets.freesurfer.loading import load
+from dkrlvoc.datasets.freesurfer.morphometry import FEATURE_SETS
+from dkrlvoc.datasets.freesurfer.picture import segmentation_slice
+from dkrlvoc.datasets.freesurfer.regions import MEASURES, measure_named
 
 
 @pytest.fixture

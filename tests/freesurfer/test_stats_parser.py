@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dkrlvoc.readers.freesurfer.regions import measure_named
-from dkrlvoc.readers.freesurfer.stats import Damaged, parse_stats, release_in
+from dkrlvoc.datasets.freesurfer.regions import measure_named
+from dkrlvoc.datasets.freesurfer.stats import Damaged, parse_stats, release_in
 
 names = st.from_regex(r"[A-Za-z3-5][A-Za-z_-]{0,20}", fullmatch=True)
 volumes = st.dictionaries(names, st.integers(0, 9_999_999).map(lambda n: n / 10), min_size=1, max_size=12)

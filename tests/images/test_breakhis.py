@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 from image_helpers import dataset, load, reason, save, statuses, truncate
 
-from dkrlvoc.cohorts import breakhis
+from dkrlvoc.datasets.images import breakhis
+from dkrlvoc.datasets.images.files import all_files, breakhis_name
 from dkrlvoc.demo.slides import write_slides
 from dkrlvoc.errors import InputError
-from dkrlvoc.readers.image_files import all_files, breakhis_name
 
 AN, AN_OTHER_SLIDE = "SOB_B_A-14-22549AB-400-001", "SOB_B_A-14-22549G-400-001"
 DC, LC = "SOB_M_DC-14-13412-400-001", "SOB_M_LC-14-13412-400-001"

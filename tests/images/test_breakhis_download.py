@@ -7,8 +7,8 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
+from dkrlvoc.datasets.images.breakhis_download import download
 from dkrlvoc.errors import InputError
-from dkrlvoc.readers.breakhis_download import download
 
 IMAGE = "BreaKHis_v1/400X/SOB_B_A-14-22549AB-400-001.png"
 

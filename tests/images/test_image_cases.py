@@ -2,9 +2,10 @@ import pandas as pd
 import pytest
 from image_helpers import dataset, load, reason, save, statuses, truncate
 
-from dkrlvoc.cohorts import breakhis, images
+from dkrlvoc.datasets.images import breakhis
+from dkrlvoc.datasets.images import folders as images
+from dkrlvoc.datasets.images.features.stain import FEATURE_NAMES
 from dkrlvoc.errors import InputError
-from dkrlvoc.features.stain import FEATURE_NAMES
 
 CASE = "SOB_B_F-14-9133AB-400-001"
 

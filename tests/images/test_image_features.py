@@ -12,12 +12,12 @@ from skimage.color import hed_from_rgb, rgb2gray
 from skimage.transform import resize
 
 from dkrlvoc.arrays import load_tree, save_tree
+from dkrlvoc.datasets.images import extraction
+from dkrlvoc.datasets.images.extraction import extract
+from dkrlvoc.datasets.images.features.registry import IMAGE_FEATURES, image_feature_set
+from dkrlvoc.datasets.images.pixels import read_rgb
+from dkrlvoc.datasets.images.thumbnails import thumbnail, wavelet_bands
 from dkrlvoc.errors import InputError
-from dkrlvoc.features import extraction
-from dkrlvoc.features.extraction import extract
-from dkrlvoc.features.registry import IMAGE_FEATURES, image_feature_set
-from dkrlvoc.features.thumbnails import thumbnail, wavelet_bands
-from dkrlvoc.readers.pixels import read_rgb
 
 sides = st.integers(16, 150)
 
@@ -123,8 +123,8 @@ def test_an_unknown_set_names_the_nearest():
 @pytest.mark.parametrize(
     "code, heavy",
     [
-        ("import dkrlvoc.readers.image_files, dkrlvoc.features.registry", {"numpy", "PIL"}),
-        ("import dkrlvoc.features.extraction as e; e.extract([], ['wavelet', 'stain'])", {"pandas", "skimage"}),
+        ("import dkrlvoc.datasets.images.files, dkrlvoc.datasets.images.features.registry", {"numpy", "PIL"}),
+        ("import dkrlvoc.datasets.images.extraction as e; e.extract([], ['wavelet', 'stain'])", {"pandas", "skimage"}),
     ],
 )
 def test_jobs_import_nothing_heavy(code, heavy):

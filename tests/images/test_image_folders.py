@@ -7,7 +7,7 @@ import pytest
 from image_helpers import dataset, load, picture, reason, save, statuses
 from PIL import Image
 
-from dkrlvoc.cohorts import images
+from dkrlvoc.datasets.images import folders as images
 from dkrlvoc.errors import InputError
 
 

@@ -8,7 +8,7 @@ import tifffile
 from image_helpers import picture, save, truncate
 from PIL import ExifTags, Image
 
-from dkrlvoc.readers.pixels import UnreadableImage, read_rgb
+from dkrlvoc.datasets.images.pixels import UnreadableImage, read_rgb
 
 RGB = picture()
 GREY = RGB[..., 0].copy()

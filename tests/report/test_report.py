@@ -15,7 +15,7 @@ import yaml
 from matplotlib.backends.backend_agg import RendererAgg
 from running import run_workflow
 
-from dkrlvoc.cohorts.study import load_study
+from dkrlvoc.datasets.study import load_study
 from dkrlvoc.demo.brains import write_brains
 from dkrlvoc.demo.slides import write_slides
 from dkrlvoc.evaluation.examples import write_examples

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from dkrlvoc.datasets.benchmark.catalogue import benchmark_entry
 from dkrlvoc.methods.registry import METHODS
-from dkrlvoc.readers.benchmark_catalogue import benchmark_entry
 from dkrlvoc.report.privacy import OTHER_REASON, reason_kinds
 from dkrlvoc.report.published import published_f1
 from dkrlvoc.report.sections.scores import FALSE_ALARMS, roc_curve

@@ -5,10 +5,10 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from dkrlvoc.cohorts import benchmark
+from dkrlvoc.datasets.benchmark import loading as benchmark
+from dkrlvoc.datasets.benchmark.catalogue import benchmark_files, catalogue
+from dkrlvoc.datasets.benchmark.originals import download
 from dkrlvoc.errors import InputError
-from dkrlvoc.readers.benchmark_catalogue import benchmark_files, catalogue
-from dkrlvoc.readers.benchmarks import download
 
 # Rows, targets and features in the paper, except that it counts 22 features for cardiotocography.
 PUBLISHED = {

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from dkrlvoc.readers.labels import clean_labels
+from dkrlvoc.datasets.labels import clean_labels
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dkrlvoc.datasets.sheets import grids
+from dkrlvoc.datasets.sheets.sheet import read_sheet
 from dkrlvoc.errors import InputError
-from dkrlvoc.readers import grids
-from dkrlvoc.readers.sheets import read_sheet
 
 CLEAN = "id,label,size,depth\n007,sévère,1250.5,2.345\n008,healthy,-0.25,\n009,healthy,3,1.5\n"
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")

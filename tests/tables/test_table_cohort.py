@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dkrlvoc.cohorts import table
-from dkrlvoc.cohorts.cohort import QC_COLUMNS, SAMPLE_COLUMNS, UNLABELLED
+from dkrlvoc.datasets.cohort import QC_COLUMNS, SAMPLE_COLUMNS, UNLABELLED
+from dkrlvoc.datasets.table import loading as table
 from dkrlvoc.errors import InputError
 
 VISITS = """visit,patient,dx,part,sex,thick_a,thick_b,volume [ml]

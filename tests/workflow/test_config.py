@@ -7,10 +7,10 @@ from image_helpers import save
 from made_up import CLINIC, spec_of, visits
 from running import ROOT, run_workflow
 
-from dkrlvoc.cohorts.tasks import resolve_tasks
+from dkrlvoc.config.bundle import bundled_yaml
+from dkrlvoc.config.resolve import resolve
+from dkrlvoc.datasets.tasks import resolve_tasks
 from dkrlvoc.errors import InputError
-from dkrlvoc.pipeline.bundle import bundled_yaml
-from dkrlvoc.pipeline.config import resolve
 from dkrlvoc.pipeline.plan import Plan
 
 TABLE = CLINIC | {"path": "visits.csv"}

@@ -53,7 +53,7 @@ def test_the_wheel_holds_the_workflow_and_every_data_file(checkout, wheel):
 
     bundle = files("Snakefile", "config/**/*", "envs/**/*", "scripts/**/*", "workflow/**/*")
     expected = {name.removeprefix("src/") for name in files("src/**/*")} | {f"dkrlvoc/bundle/{name}" for name in bundle}
-    assert "dkrlvoc/readers/benchmarks.yaml" in expected
+    assert "dkrlvoc/datasets/benchmark/benchmarks.yaml" in expected
     with zipfile.ZipFile(wheel) as archive:
         assert expected - set(archive.namelist()) == set()
 

@@ -118,7 +118,7 @@ def test_a_new_method_and_a_new_grid_run_only_that_method_and_the_summaries(stud
 @pytest.mark.parametrize(
     ("module", "expected"),
     [
-        ("features/stain.py", EXTRACTION | from_reading("slides")),
+        ("datasets/images/features/stain.py", EXTRACTION | from_reading("slides")),
         ("methods/knn.py", evaluation("slides") | evaluation("brains") | evaluation(TABLE) | TABLE_MODELS),
         ("methods/mst.py", set()),
     ],
@@ -176,7 +176,7 @@ def test_a_rerun_gives_what_a_fresh_run_gives(study, tmp_path):
 
 @pytest.mark.slow
 def test_jobs_run_the_edited_code(study):
-    study.edit_code("features/stain.py", "raise RuntimeError('the edited copy')\n")
+    study.edit_code("datasets/images/features/stain.py", "raise RuntimeError('the edited copy')\n")
     done = run_workflow(study.folder, study.config, "features", snakefile=study.snakefile, check=False)
     assert done.returncode != 0
     assert "the edited copy" in done.stdout

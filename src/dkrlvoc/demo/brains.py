@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
+from dkrlvoc.datasets.freesurfer.regions import HEMISPHERES, MIDLINE, PAIRED, PARCELS
 from dkrlvoc.files import write_text
-from dkrlvoc.readers.freesurfer.regions import HEMISPHERES, MIDLINE, PAIRED, PARCELS
 
 N_MCI = 4
 TYPICAL_TIV = 1_500_000.0

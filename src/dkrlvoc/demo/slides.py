@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 from dkrlvoc.arrays import Array
-from dkrlvoc.features.stain import STAINS
+from dkrlvoc.datasets.images.features.stain import STAINS
 
 _HEIGHT, _WIDTH = 64, 96
 

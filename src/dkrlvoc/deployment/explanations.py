@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from dkrlvoc.arrays import Array
-from dkrlvoc.features.morphometry import disease_direction
+from dkrlvoc.datasets.freesurfer.morphometry import disease_direction
 from dkrlvoc.selection.scaling import is_constant, learn_preparation, prepare
 
 SHOWN_FEATURES = 3

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from dkrlvoc import __version__
-from dkrlvoc.cohorts.cohort import Spec
-from dkrlvoc.cohorts.study import Study
-from dkrlvoc.cohorts.tasks import Task, by_target
+from dkrlvoc.datasets.cohort import Spec
+from dkrlvoc.datasets.study import Study
+from dkrlvoc.datasets.tasks import Task, by_target
 from dkrlvoc.deployment.explanations import learn_norms
 from dkrlvoc.deployment.model import Model
 from dkrlvoc.errors import NotComputable

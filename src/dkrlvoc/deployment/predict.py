@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from dkrlvoc.cohorts.cohort import Cohort
-from dkrlvoc.cohorts.registry import kind_module
+from dkrlvoc.datasets.cohort import Cohort
+from dkrlvoc.datasets.registry import kind_module
 from dkrlvoc.deployment.model import Model, load_model
 from dkrlvoc.deployment.scoring import COLUMNS, patient_summary, score_cases, unseen_levels
 from dkrlvoc.errors import InputError

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from dkrlvoc.cohorts.cohort import Cohort
+from dkrlvoc.datasets.cohort import Cohort
 from dkrlvoc.deployment.explanations import explain, was_trained_on
 from dkrlvoc.deployment.model import Model
 from dkrlvoc.evaluation.design import design_matrix

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from dkrlvoc.arrays import Array
-from dkrlvoc.cohorts.cohort import Cohort
+from dkrlvoc.datasets.cohort import Cohort
 from dkrlvoc.selection.scaling import NUMBER, TEXT
 
 # For each covariate: its levels if it is text, else None.

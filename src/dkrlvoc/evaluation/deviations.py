@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from dkrlvoc.cohorts.study import Study
+from dkrlvoc.datasets.study import Study
 from dkrlvoc.evaluation.design import covariate_kinds, covariate_levels, design_matrix
 from dkrlvoc.selection.scaling import is_constant, learn_preparation, prepare
 

@@ -33,7 +33,7 @@ def _ends(order: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 
 def image_examples(samples: pd.DataFrame, order: pd.DataFrame) -> Iterator[Example]:
-    from dkrlvoc.features.thumbnails import thumbnail, wavelet_bands
+    from dkrlvoc.datasets.images.thumbnails import thumbnail, wavelet_bands
 
     for role, rows in _ends(order).items():
         # One patient's images are much alike, and would fill the row.
@@ -46,7 +46,7 @@ def image_examples(samples: pd.DataFrame, order: pd.DataFrame) -> Iterator[Examp
 
 def brain_examples(samples: pd.DataFrame, order: pd.DataFrame) -> Iterator[Example]:
     """A slice from each end of the ranking, of the first scan there that has its volumes."""
-    from dkrlvoc.features.brain_picture import segmentation_slice
+    from dkrlvoc.datasets.freesurfer.picture import segmentation_slice
 
     untested = samples[~samples["sample"].isin(order["sample"])]
     found = False

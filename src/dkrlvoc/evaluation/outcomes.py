@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from dkrlvoc.arrays import Array, load_tree, save_tree
-from dkrlvoc.cohorts.tasks import Task
+from dkrlvoc.datasets.tasks import Task
 from dkrlvoc.evaluation.splits import Round
 
 ACCEPT_ALL = "accept_all"

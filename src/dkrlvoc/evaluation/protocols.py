@@ -9,8 +9,8 @@ import pandas as pd
 from joblib import Parallel, delayed, parallel_config
 
 from dkrlvoc.arrays import Array
-from dkrlvoc.cohorts.cohort import Spec
-from dkrlvoc.cohorts.study import Study
+from dkrlvoc.datasets.cohort import Spec
+from dkrlvoc.datasets.study import Study
 from dkrlvoc.errors import NotComputable
 from dkrlvoc.evaluation.design import covariate_levels, design_matrix
 from dkrlvoc.evaluation.outcomes import MIN_CALIBRATION_PATIENTS, OK, Outcome, blank_outcome

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from dkrlvoc.cohorts.cohort import Cohort, Spec
+from dkrlvoc.datasets.cohort import Cohort, Spec
 from dkrlvoc.evaluation.design import covariate_kinds, covariate_levels
 from dkrlvoc.methods.deviation import Directed
 from dkrlvoc.methods.registry import METHODS, import_class

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from dkrlvoc.arrays import Array
-from dkrlvoc.cohorts.cohort import Cohort, Spec
-from dkrlvoc.cohorts.study import Study
-from dkrlvoc.cohorts.tasks import Task, by_target
+from dkrlvoc.datasets.cohort import Cohort, Spec
+from dkrlvoc.datasets.study import Study
+from dkrlvoc.datasets.tasks import Task, by_target
 from dkrlvoc.errors import InputError
 from dkrlvoc.selection.folds import codes, deal, linked
 from dkrlvoc.tsv import read_tsv

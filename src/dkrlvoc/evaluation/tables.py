@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dkrlvoc.cohorts.study import Study
+from dkrlvoc.datasets.study import Study
 from dkrlvoc.evaluation import intervals
 from dkrlvoc.evaluation.intervals import Tested
 from dkrlvoc.evaluation.outcomes import ACCEPT_ALL, OK, Outcome

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dkrlvoc.arrays import Array
-from dkrlvoc.cohorts.tasks import Task
+from dkrlvoc.datasets.tasks import Task
 from dkrlvoc.evaluation.setup import Setup
 from dkrlvoc.evaluation.splits import FOLDS, target_strata
 from dkrlvoc.selection.calibration import CalibrationWarning

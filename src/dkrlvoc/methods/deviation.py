@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from dkrlvoc.arrays import Array
-from dkrlvoc.features.morphometry import disease_direction
+from dkrlvoc.datasets.freesurfer.morphometry import disease_direction
 from dkrlvoc.selection.detector import Detector, Grid, State, require
 from dkrlvoc.selection.scaling import mean_and_spread
 

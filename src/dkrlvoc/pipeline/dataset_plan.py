@@ -6,14 +6,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from dkrlvoc.cohorts.registry import IMAGE_KINDS
-from dkrlvoc.features.registry import IMAGE_FEATURES
+from dkrlvoc.config.resolve import feature_sets
+from dkrlvoc.datasets.images.features.registry import IMAGE_FEATURES
+from dkrlvoc.datasets.images.files import images_to_extract
+from dkrlvoc.datasets.registry import IMAGE_KINDS, KINDS
 from dkrlvoc.files import file_name, write_text
 from dkrlvoc.methods.registry import METHODS, SAME_MODEL
 from dkrlvoc.pipeline import fingerprints, inputs
-from dkrlvoc.pipeline.config import feature_sets
 from dkrlvoc.pipeline.resuming import STATE
-from dkrlvoc.readers.image_files import images_to_extract
 
 # From this many samples, each feature set and protocol is a job of its own. Below it, starting a job costs more
 # than the work in it.
@@ -46,7 +46,7 @@ class DatasetPlan:
         self.folder = str(Path(output, self.key))
         self.feature_sets = feature_sets(spec)
         self.must_fetch = inputs.must_fetch(spec, demo)
-        self._reader = f"dkrlvoc.cohorts.{spec['kind']}"
+        self._reader = KINDS[spec["kind"]]
 
     def _only(self, *keys: str) -> dict[str, Any]:
         return {key: self.spec[key] for key in keys if key in self.spec}

@@ -10,7 +10,7 @@ from pathlib import Path
 from stat import S_ISDIR
 from zlib import crc32
 
-from dkrlvoc.pipeline.bundle import PACKAGE
+from dkrlvoc.config.bundle import PACKAGE
 
 SHARD_FILES = 256
 _IMPORT = re.compile(r"^\s*from (dkrlvoc[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)

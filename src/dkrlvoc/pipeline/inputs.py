@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from dkrlvoc.cohorts.registry import IMAGE_KINDS
-from dkrlvoc.readers.benchmark_catalogue import benchmark_files
-from dkrlvoc.readers.freesurfer.runs import input_files
-from dkrlvoc.readers.image_files import all_files, files_under
+from dkrlvoc.datasets.benchmark.catalogue import benchmark_files
+from dkrlvoc.datasets.freesurfer.runs import input_files
+from dkrlvoc.datasets.images.files import all_files, files_under
+from dkrlvoc.datasets.registry import IMAGE_KINDS
 
 
 def must_fetch(spec: dict[str, Any], demo: bool) -> bool:

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from dkrlvoc.config.resolve import resolve
 from dkrlvoc.errors import InputError
 from dkrlvoc.files import write_text
-from dkrlvoc.pipeline.config import resolve
 from dkrlvoc.pipeline.dataset_plan import DatasetPlan, step
 from dkrlvoc.pipeline.folders import expire_incomplete
 from dkrlvoc.pipeline.job import ERROR_PREFIX

@@ -5,11 +5,11 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from dkrlvoc.cohorts.registry import kind_module
-from dkrlvoc.cohorts.tasks import resolve_tasks
+from dkrlvoc.datasets.freesurfer.gather import COLUMN_KEYS
+from dkrlvoc.datasets.images.files import magnification_of
+from dkrlvoc.datasets.registry import kind_module
+from dkrlvoc.datasets.tasks import resolve_tasks
 from dkrlvoc.errors import InputError, suggest
-from dkrlvoc.readers.freesurfer.gather import COLUMN_KEYS
-from dkrlvoc.readers.image_files import magnification_of
 
 
 def _check_method(method: dict[str, Any]) -> None:

@@ -1,6 +1,6 @@
 """A methods section for a manuscript, from the settings that the run used."""
 
-from dkrlvoc.cohorts.registry import IMAGE_KINDS
+from dkrlvoc.datasets.registry import IMAGE_KINDS
 from dkrlvoc.evaluation.intervals import DRAWS, MIN_PATIENTS
 from dkrlvoc.evaluation.splits import FOLDS
 from dkrlvoc.evaluation.tables import REFERENCE_METHOD

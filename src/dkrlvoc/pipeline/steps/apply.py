@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from dkrlvoc.cohorts.cohort import Cohort
-from dkrlvoc.cohorts.study import load_study
+from dkrlvoc.datasets.cohort import Cohort
+from dkrlvoc.datasets.study import load_study
 from dkrlvoc.pipeline.job import Job
 from dkrlvoc.tsv import read_tsv, write_tsv
 

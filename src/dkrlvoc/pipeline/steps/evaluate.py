@@ -1,6 +1,6 @@
 """One method on one dataset."""
 
-from dkrlvoc.cohorts.study import load_study
+from dkrlvoc.datasets.study import load_study
 from dkrlvoc.evaluation.outcomes import save_outcomes
 from dkrlvoc.evaluation.protocols import evaluate
 from dkrlvoc.pipeline.job import Job

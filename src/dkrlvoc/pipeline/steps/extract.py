@@ -6,7 +6,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from dkrlvoc.arrays import save_tree
-from dkrlvoc.features import extraction
+from dkrlvoc.datasets.images import extraction
 from dkrlvoc.pipeline.job import Job
 
 

@@ -4,9 +4,10 @@ import sys
 from contextlib import redirect_stderr
 from pathlib import Path
 
+from dkrlvoc.datasets.benchmark import originals as benchmarks
+from dkrlvoc.datasets.images import breakhis_download
 from dkrlvoc.demo.data import write_demo_data
 from dkrlvoc.pipeline.job import Job
-from dkrlvoc.readers import benchmarks, breakhis_download
 
 
 def fetch(job: Job) -> None:

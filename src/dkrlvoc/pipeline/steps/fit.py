@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from dkrlvoc.cohorts.study import load_study
+from dkrlvoc.datasets.study import load_study
 from dkrlvoc.deployment.fitting import fit_models
 from dkrlvoc.deployment.model import Model
 from dkrlvoc.files import file_name

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from dkrlvoc.cohorts.study import load_study
+from dkrlvoc.datasets.study import load_study
 from dkrlvoc.evaluation.examples import write_examples
 from dkrlvoc.pipeline.job import Job
 from dkrlvoc.tsv import read_tsv

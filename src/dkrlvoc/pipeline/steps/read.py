@@ -5,8 +5,8 @@ import json
 import pandas as pd
 
 from dkrlvoc.arrays import load_tree
-from dkrlvoc.cohorts.registry import IMAGE_KINDS, kind_module
-from dkrlvoc.cohorts.study import describe, make_study, save_study
+from dkrlvoc.datasets.registry import IMAGE_KINDS, kind_module
+from dkrlvoc.datasets.study import describe, make_study, save_study
 from dkrlvoc.files import write_text
 from dkrlvoc.pipeline.job import Job
 from dkrlvoc.tsv import write_tsv

@@ -1,6 +1,6 @@
 """A dataset's splits."""
 
-from dkrlvoc.cohorts.study import load_study
+from dkrlvoc.datasets.study import load_study
 from dkrlvoc.evaluation.splits import make_splits
 from dkrlvoc.pipeline.job import Job
 from dkrlvoc.tsv import write_tsv

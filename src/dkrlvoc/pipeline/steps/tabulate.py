@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from dkrlvoc.cohorts.study import Study, load_study
+from dkrlvoc.datasets.study import Study, load_study
 from dkrlvoc.evaluation import tables
 from dkrlvoc.evaluation.deviations import deviations_table
 from dkrlvoc.evaluation.outcomes import ACCEPT_ALL, Outcome, blank_outcome, load_outcomes

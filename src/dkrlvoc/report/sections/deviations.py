@@ -3,8 +3,8 @@
 import pandas as pd
 from matplotlib.axes import Axes
 
-from dkrlvoc.cohorts.registry import IMAGE_KINDS
-from dkrlvoc.features.morphometry import FEATURE_SETS
+from dkrlvoc.datasets.freesurfer.morphometry import FEATURE_SETS
+from dkrlvoc.datasets.registry import IMAGE_KINDS
 from dkrlvoc.report import canvas, words
 from dkrlvoc.report.blocks import Block, Figure, Section, Table, Text, introduced, per_dataset
 from dkrlvoc.report.results import Dataset, Results

@@ -6,8 +6,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from PIL import Image
 
-from dkrlvoc.cohorts.cohort import UNLABELLED
-from dkrlvoc.cohorts.registry import IMAGE_KINDS
+from dkrlvoc.datasets.cohort import UNLABELLED
+from dkrlvoc.datasets.registry import IMAGE_KINDS
 from dkrlvoc.report import canvas, words
 from dkrlvoc.report.blocks import Block, Figure, Section, Text, per_dataset
 from dkrlvoc.report.results import Dataset, Results

@@ -1,1 +1,0 @@
-"""One module for each kind of dataset, joining its reader to its features."""

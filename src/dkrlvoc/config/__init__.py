@@ -1,0 +1,1 @@
+"""From YAML to settings, with every default decided once."""

@@ -1,0 +1,1 @@
+"""From files to samples, features and QC, with a package for each kind of data."""

@@ -1,0 +1,166 @@
+"""Which brains are fit to be compared, and what the reader of the report should know about the rest."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+
+import numpy as np
+
+from dkrlvoc.datasets.freesurfer.identity import LONG
+from dkrlvoc.datasets.freesurfer.morphometry import FEATURE_SETS, PARTS, brain_features, needs_tiv
+from dkrlvoc.datasets.freesurfer.regions import BLOCK_MEASURES, TIV
+from dkrlvoc.datasets.freesurfer.scan import Scan
+
+# Limits of what a head can be, from a small child's up. Brain over eTIV passes 1 in some healthy adults.
+TIV_RANGE = (700_000.0, 2_600_000.0)
+DOUBTFUL_FILLING, IMPOSSIBLE_FILLING = 1.1, 1.3
+MAX_THICKNESS = 7.0
+
+# The temporal horn can be closed, so that its volume on one side is truly zero.
+_MAY_BE_ZERO = ("Left-Inf-Lat-Vent", "Right-Inf-Lat-Vent")
+_THICKNESSES = frozenset(BLOCK_MEASURES["thickness"])
+_VOLUMES = frozenset(BLOCK_MEASURES["subcortical"] + BLOCK_MEASURES["white_matter"])
+
+
+def usable(scans: list[Scan]) -> list[Scan]:
+    return [scan for scan in scans if scan.usable]
+
+
+def listed(names: list[str], most: int = 5) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def shared_features(scans: list[Scan], names: list[str]) -> list[str]:
+    """The features that at least half of the scans have. One scan with more does not cost the others their place."""
+    present = ~np.isnan(brain_features([scan.measures for scan in scans], names))
+    return [name for name, count in zip(names, present.sum(axis=0), strict=True) if count and 2 * count >= len(scans)]
+
+
+def screen(scans: list[Scan], names: list[str]) -> None:
+    """Exclude the scans that lack a part of the named features, or whose values cannot be true."""
+    parts = [part for name in names for part in PARTS[name]]
+    thicknesses = [part for part in parts if part in _THICKNESSES]
+    volumes = [part for part in parts if part in _VOLUMES]
+    for scan in usable(scans):
+        measures = scan.measures
+        lacking = [part for part in parts if not 0 < measures.get(part, 0) < math.inf]
+        if len(closed := [part for part in lacking if part in _MAY_BE_ZERO and measures.get(part) == 0]) == 1:
+            scan.warn(f"{closed[0]} is zero")
+            lacking.remove(closed[0])
+        if flat := [part for part in lacking if part in _THICKNESSES and measures.get(part) == 0]:
+            scan.exclude(f"zero thickness in {listed(flat)}")
+        elif lacking:
+            scan.exclude(f"lacks {listed(lacking, 3)}" + (f": no {listed(scan.absent)}" if scan.absent else ""))
+        elif thick := [part for part in thicknesses if measures[part] > MAX_THICKNESS]:
+            scan.exclude(f"impossible thickness of {measures[thick[0]]:g} mm in {thick[0]}")
+        elif volumes:
+            _check_volumes(scan, [measures[part] for part in volumes])
+
+
+def _check_volumes(scan: Scan, volumes: list[float]) -> None:
+    tiv = scan.measures.get(TIV, math.nan)
+    filling = sum(scan.measures.get(part, 0) for part in BLOCK_MEASURES["subcortical"]) / tiv if tiv else math.nan
+    if math.isnan(tiv):
+        scan.exclude("has no TIV (estimated intracranial volume) to divide its volumes by")
+    elif not TIV_RANGE[0] <= tiv <= TIV_RANGE[1]:
+        scan.exclude(f"impossible TIV of {tiv:,.0f} mm³: the Talairach registration has probably failed")
+    elif filling > IMPOSSIBLE_FILLING:
+        scan.exclude(f"impossible TIV of {tiv:,.0f} mm³: the brain is {filling:.2f} times as large")
+    elif max(volumes) < 100:
+        scan.exclude("its volumes are not in mm³; were they divided by the TIV already?")
+    elif filling > DOUBTFUL_FILLING:
+        scan.warn(f"doubtful TIV of {tiv:,.0f} mm³: the brain is {filling:.2f} times as large")
+
+
+def keep_one_atlas(scans: list[Scan]) -> list[str]:
+    """Exclude the scans of the rarer atlas, whose regions have other borders under the same names."""
+    notes = _mixture(scans, "atlases", lambda scan: scan.atlas)
+    atlas = commonest_atlas(scans)
+    for scan in usable(scans):
+        if scan.atlas not in ("", atlas):
+            scan.exclude(f"parcellated with the {scan.atlas} atlas, and the cohort with {atlas}")
+    return [f"{note} Only the scans with the {atlas} atlas are used." for note in notes]
+
+
+def commonest_atlas(scans: list[Scan]) -> str:
+    counts = Counter(scan.atlas for scan in usable(scans) if scan.atlas)
+    return max(counts, key=lambda atlas: (counts[atlas], atlas == "Desikan", atlas), default="")
+
+
+def same_version(one: str, other: str) -> bool:
+    """Whether two versions may be the same. A table's column names give only the generation, such as 6.x."""
+    if ".x" in one or ".x" in other:
+        return min(one[0], "7") == min(other[0], "7")
+    return one == other
+
+
+def report_versions(scans: list[Scan]) -> list[str]:
+    counts = Counter(scan.version for scan in usable(scans) if scan.version)
+    usual = max(counts, key=lambda version: (counts[version], version), default="")
+    odd = [scan for scan in usable(scans) if scan.version and not same_version(scan.version, usual)]
+    for scan in odd:
+        scan.warn(f"processed with FreeSurfer {scan.version}; the cohort's commonest version is {usual}")
+    return _mixture(scans, "FreeSurfer versions", lambda scan: scan.version) if odd else []
+
+
+def report_streams(scans: list[Scan]) -> list[str]:
+    streams = {True: "the longitudinal stream", False: "the cross-sectional stream"}
+    return _mixture(scans, "FreeSurfer's streams", lambda scan: streams[LONG in scan.sample])
+
+
+def _mixture(scans: list[Scan], what: str, kind_of: Callable[[Scan], str]) -> list[str]:
+    by_label: dict[str, Counter[str]] = {}
+    for scan in usable(scans):
+        if kind := kind_of(scan):
+            by_label.setdefault(scan.label, Counter())[kind] += 1
+    overall = sum(by_label.values(), Counter[str]())
+    if len(overall) < 2:
+        return []
+
+    def tally(counts: Counter[str]) -> str:
+        return ", ".join(f"{count} with {kind}" for kind, count in sorted(counts.items()))
+
+    note = f"The cohort mixes {what}: {tally(overall)}."
+    shares = np.array([[counts[kind] / counts.total() for kind in overall] for counts in by_label.values()])
+    if np.ptp(shares, axis=0).max() >= 1 / 3:
+        tallies = "; ".join(f"{label}: {tally(counts)}" for label, counts in sorted(by_label.items()))
+        note += (
+            f" This goes with the label ({tallies}), so a difference between the labels may come from the "
+            "processing and not from disease."
+        )
+    return [note]
+
+
+def join_copies(scans: list[Scan]) -> None:
+    """Scans with the same values are one scan under two names: as one patient they stay on one side of a split."""
+    originals: dict[tuple[float, ...], Scan] = {}
+    joined: dict[str, str] = {}
+
+    def root(group: str) -> str:
+        while group in joined:
+            group = joined[group]
+        return group
+
+    for scan in usable(scans):
+        # A few rounded values can be equal by chance.
+        if len(scan.measures) > 10 and (first := originals.setdefault(tuple(scan.measures.values()), scan)) is not scan:
+            scan.warn(f"has the same values as {first.sample}, and counts as the same patient")
+            if root(scan.group) != root(first.group):
+                joined[root(scan.group)] = root(first.group)
+    for scan in scans:
+        scan.group = root(scan.group)
+
+
+def report_left_out(scans: list[Scan], sets: list[str], wanted: list[str], kept: list[str]) -> list[str]:
+    """Name the feature sets with no data, and the regions that are missing from the others."""
+    notes, explained = [], set(kept)
+    for name, features in FEATURE_SETS.items():
+        if set(features) <= set(wanted) and not set(features) & set(kept):
+            explained.update(features)
+            ending = "is left out" if name in sets else "is not part of `all`"
+            notes.append(f"The feature set `{name}` has no data in all or most of this cohort, and {ending}.")
+    if missing := [name for name in wanted if name not in explained]:
+        notes.append(f"Left out, since all or most of the cohort lacks them: {', '.join(missing)}.")
+    if any(map(needs_tiv, wanted)) and not any(TIV in scan.measures for scan in scans):
+        notes.append("No scan has an intracranial volume (eTIV), without which no volume can be used.")
+    return notes

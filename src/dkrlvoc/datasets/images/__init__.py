@@ -1,0 +1,1 @@
+"""`kind: images` and `kind: breakhis`."""

@@ -1,0 +1,37 @@
+"""Small pictures of an image and of its wavelet bands, for the report."""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from dkrlvoc.arrays import Array
+from dkrlvoc.datasets.images.features.bands import LEVELS, decompose
+from dkrlvoc.datasets.images.features.wavelet import grey_level
+from dkrlvoc.datasets.images.pixels import read_rgb
+
+
+def _shrink(picture: Array, width: int) -> Array:
+    image = Image.fromarray(picture)
+    image.thumbnail((width, 2 * width), Image.Resampling.LANCZOS)
+    return np.asarray(image)
+
+
+def thumbnail(path: str | Path, width: int = 220) -> Array:
+    """The picture as RGB uint8, at most `width` wide and twice that high. It is never enlarged."""
+    return _shrink(read_rgb(Path(path)), width)
+
+
+def wavelet_bands(path: str | Path, width: int = 350) -> dict[str, Array]:
+    """`image` (RGB), then `level1_approximation`, `level1_horizontal` ... `level3_diagonal` (grey), as uint8.
+
+    Detail bands show magnitudes. Each band's 99th percentile is white, and none is wider than `width`.
+    """
+    rgb = read_rgb(Path(path))
+    pictures = {"image": rgb}
+    for level, bands in zip(LEVELS, decompose(grey_level(rgb)), strict=True):
+        for name, band in bands._asdict().items():
+            # The floor keeps the rounding noise of a flat picture black.
+            white = max(float(np.quantile(np.abs(band), 0.99)), 1e-3)
+            pictures[f"level{level}_{name}"] = (255 * np.minimum(np.abs(band) / white, 1)).astype(np.uint8)
+    return {name: _shrink(picture, width) for name, picture in pictures.items()}

@@ -1,0 +1,210 @@
+"""A CSV, TSV or Excel table as a spreadsheet saved it. Columns become text or numbers only when asked for."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dkrlvoc.datasets.labels import clean_labels, fold
+from dkrlvoc.datasets.sheets import numerals
+from dkrlvoc.datasets.sheets.grids import Row, check_shape, read_grid
+from dkrlvoc.datasets.sheets.layout import cell_text, sample_rows, split_at_header
+from dkrlvoc.errors import InputError, suggest
+
+# A stretch of one column. Text is kept joined by NUL, in a quarter of the memory of separate strings.
+_Block = str | tuple[Any, ...]
+_OTHER = {".": ",", ",": "."}
+
+
+class NotNumeric(InputError):
+    """A column holds words or dates."""
+
+    example = ""
+
+
+class Sheet:
+    """The rows below a header. Make one with `read_sheet`."""
+
+    def __init__(self, path: Path, options: Mapping[str, Any]) -> None:
+        self.path = path
+        self.lines: list[int] = []
+        # Lines that are no samples, such as totals, with the reason for each.
+        self.skipped: dict[int, str] = {}
+        # Lines with fewer cells than the header; the rest count as empty.
+        self.short_lines: set[int] = set()
+        self._decimal = options.get("decimal")
+        if self._decimal not in (None, ".", ","):
+            raise InputError(f"{path}: `decimal` must be '.' or ',', not '{self._decimal}'.")
+        grid = read_grid(path, options)
+        self._separator = grid.separator
+        header, rows = split_at_header(path, grid.rows, options.get("header_row"))
+        self._blocks: dict[str, list[_Block]] = {}
+        self._repeated: set[str] = set()
+        for position, (name, blocks) in enumerate(zip(header, self._transpose(header, rows), strict=True)):
+            if name or any(cell_text(cell) for cell in _unpack(blocks)):
+                # pandas gives this name too, so a table that it saved twice has it already.
+                name = name or f"Unnamed: {position}" + ".1" * (f"Unnamed: {position}" in header)
+                if self._blocks.setdefault(name, blocks) != blocks:
+                    self._repeated.add(name)
+        self.columns = list(self._blocks)
+        if not self.lines:
+            raise InputError(f"{path} has column names but no rows. Check the file, `sheet` and `header_row`.")
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def find(self, *names: str) -> str | None:
+        """The first of `names` that is a column, ignoring case and stray spaces, as the file spells it."""
+        for name in map(str, names):
+            matches = [name] if name in self._blocks else self._spellings.get(_loose(name), [])
+            if len(matches) > 1:
+                raise InputError(f"{self.path}: '{name}' could be the column {' or '.join(matches)}. Rename one.")
+            if matches:
+                return matches[0]
+        return None
+
+    def require(self, name: str, key: str) -> str:
+        """The column that the config key `key` names."""
+        if (column := self.find(name)) is None:
+            raise InputError(
+                f"{self.path} has no column '{name}' (key `{key}`). {suggest(name, self.columns)} "
+                "If the column names were misread, set `header_row`, `separator` or `encoding`."
+            )
+        return column
+
+    def text(self, column: str) -> pd.Series:
+        """Stripped text, "" where empty."""
+        convert = str.strip if self._separator else cell_text
+        return pd.Series(list(map(convert, self._cells(column))), name=column, dtype=str)
+
+    def values(self, column: str) -> np.ndarray:
+        """Floats, with NaN where a cell is missing and infinity where it is no finite number."""
+        cells = self._cells(column)
+        if self._separator:
+            return numerals.parse(cells, self._decimal_mark(column, cells))
+        # A workbook's true numbers have no decimal mark to settle; those stored as text do.
+        values = np.array([cell if type(cell) in (float, int) else np.nan for cell in cells], dtype=float)
+        if len(typed := np.flatnonzero(np.isnan(values))):
+            texts = [cell_text(cells[row]) for row in typed]
+            values[typed] = numerals.parse(texts, self._decimal_mark(column, texts))
+        return values
+
+    def numbers(self, column: str) -> pd.Series:
+        """Floats, NaN where missing. Any other cell is an error."""
+        values = self.values(column)
+        if len(unread := np.flatnonzero(np.isinf(values))):
+            where = f"{self.path}, line {self.lines[unread[0]]}"
+            cell = self.text(column).iloc[unread[0]][:60]
+            if numerals.is_numeral(cell):
+                raise InputError(
+                    f"{where}: '{cell}' in column '{column}' is out of range, or has another decimal mark than "
+                    "the rest. Correct the cell, or set `decimal`."
+                )
+            if len(unread) > np.isfinite(values).sum():
+                error = NotNumeric(f"{where}: column '{column}' holds text or dates, such as '{cell}', not numbers.")
+                error.example = cell
+                raise error
+            raise InputError(
+                f"{where}: '{cell}' in column '{column}' is not a finite number. Correct the cell, or empty it."
+            )
+        return pd.Series(values, name=column)
+
+    def covariate(self, column: str) -> pd.Series:
+        """Numbers if the column is numeric, else text with one spelling for each level."""
+        try:
+            return self.numbers(column)
+        except NotNumeric:
+            return clean_labels(self.text(column), None)
+
+    def _cells(self, column: str) -> list[Any]:
+        if column in self._repeated:
+            raise InputError(f"{self.path} has two different columns named '{column}'. Rename or remove one.")
+        return _unpack(self._blocks[column])
+
+    @cached_property
+    def _spellings(self) -> dict[str, list[str]]:
+        spellings: dict[str, list[str]] = {}
+        for column in self.columns:
+            spellings.setdefault(_loose(column), []).append(column)
+        return spellings
+
+    @cached_property
+    def _proven_marks(self) -> set[str | None]:
+        return {
+            numerals.proven_mark(cell for cell in _unpack(blocks[:1]) if isinstance(cell, str))
+            for blocks in self._blocks.values()
+        } - {None}
+
+    def _decimal_mark(self, column: str, cells: list[str]) -> str:
+        together = "".join(cells)
+        if self._decimal or not ("." in together or "," in together):
+            return self._decimal or "."
+        if mark := numerals.proven_mark(cells[:20]) or numerals.proven_mark(dict.fromkeys(cells)):
+            # Beside 2.5, a cell 1,234 may be a slip of the keyboard; beside 2,000.5 it is a thousand.
+            grouped = [cell for cell in cells if _OTHER[mark] in cell] if _OTHER[mark] in together else []
+            doubtful = numerals.first_doubtful(grouped)
+            if doubtful and numerals.proven_mark(grouped) != mark:
+                raise self._ambiguous(column, doubtful)
+            return mark
+        if not (doubtful := numerals.first_doubtful(cells)):
+            return "."
+        mark = "." if "." in doubtful else ","
+        # Spreadsheets write semicolons where the comma is the decimal mark.
+        usual = "," if self._separator == ";" else "."
+        proven = self._proven_marks
+        if _OTHER[mark] not in together:
+            if proven == {mark} or (mark == usual and mark in proven) or (mark == usual == "." and not proven):
+                return mark
+            if proven == {usual} and self._separator:
+                return usual
+        raise self._ambiguous(column, doubtful)
+
+    def _ambiguous(self, column: str, doubtful: str) -> InputError:
+        mark = "." if "." in doubtful else ","
+        line = self.lines[self.text(column).tolist().index(doubtful)]
+        return InputError(
+            f"{self.path}, line {line}: '{doubtful}' in column '{column}' could have a decimal mark or a "
+            f"thousands separator. Set `decimal` to '{mark}' for the first, or to '{_OTHER[mark]}' for the second."
+        )
+
+    def _transpose(self, header: list[str], rows: Iterator[Row]) -> list[list[_Block]]:
+        columns: list[list[_Block]] = [[] for _ in header]
+        check_shape(self.path, 1, len(header))
+        rows = (self._fitted(line, cells, len(header)) for line, cells in sample_rows(header, rows, self.skipped))
+        while chunk := list(islice(rows, max(50, 100_000 // len(header)))):
+            self.lines += [line for line, _ in chunk]
+            check_shape(self.path, len(self.lines), len(header))
+            for blocks, cells in zip(columns, zip(*(cells for _, cells in chunk), strict=True), strict=True):
+                blocks.append("\0".join(cells) if self._separator else cells)
+        return columns
+
+    def _fitted(self, line: int, cells: Sequence[Any], width: int) -> Row:
+        if len(cells) < width:
+            self.short_lines.add(line)
+            return line, [*cells, *[""] * (width - len(cells))]
+        if any(map(cell_text, cells[width:])):
+            raise InputError(
+                f"{self.path}, line {line} has {len(cells)} cells, but there are {width} column names. Name every "
+                "column and quote cells that hold the separator, or set `separator` or `header_row`."
+            )
+        return line, cells[:width]
+
+
+def _loose(name: str) -> str:
+    return fold(name).replace("_", " ")
+
+
+def _unpack(blocks: list[_Block]) -> list[Any]:
+    cells: list[Any] = []
+    for block in blocks:
+        cells += block.split("\0") if isinstance(block, str) else block
+    return cells
+
+
+def read_sheet(path: str | Path, options: Mapping[str, Any]) -> Sheet:
+    """Read a table. `options` may hold `sheet`, `separator`, `decimal`, `encoding` and `header_row` (from 1)."""
+    return Sheet(Path(path), options)

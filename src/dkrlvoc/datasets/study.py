@@ -1,0 +1,117 @@
+"""A cohort made ready for its tasks: what every later stage starts from."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dkrlvoc.arrays import Array, load_tree, save_tree
+from dkrlvoc.datasets.cohort import Cohort, Spec
+from dkrlvoc.datasets.tasks import Task, resolve_tasks
+from dkrlvoc.errors import InputError, suggest
+
+SYNTHETIC_PREFIX = "synthetic-"
+
+
+@dataclass
+class Study:
+    cohort: Cohort
+    tasks: list[Task]
+    # Samples whose label is in no task, such as MCI. Models score them; they influence nothing.
+    unused: Cohort
+
+
+def subset(cohort: Cohort, keep: Array) -> Cohort:
+    def rows(table: pd.DataFrame) -> pd.DataFrame:
+        return table[keep].reset_index(drop=True) if len(table.columns) else table
+
+    features = {name: rows(table) for name, table in cohort.features.items()}
+    return replace(cohort, samples=rows(cohort.samples), features=features, covariates=rows(cohort.covariates))
+
+
+def _beyond_limit(samples: pd.DataFrame, spec: Spec, labels: list[str]) -> Array:
+    """The samples that `max_per_label` drops. Ranking by a hash keeps the draw when files come and go."""
+    dropped = np.zeros(len(samples), dtype=bool)
+    spelling = {label.casefold(): label for label in labels}
+    for label, limit in spec.get("max_per_label", {}).items():
+        if label.casefold() not in spelling:
+            raise InputError(
+                f"`max_per_label` names the label '{label}', which no sample has. {suggest(label, labels)}"
+            )
+        rows = np.flatnonzero(samples["label"] == spelling[label.casefold()])
+        draws = [hashlib.sha256(f"{spec['seed']} {name}".encode()).digest() for name in samples["sample"].iloc[rows]]
+        dropped[rows[sorted(range(len(rows)), key=draws.__getitem__)[limit:]]] = True
+    return dropped
+
+
+def _marked_synthetic(cohort: Cohort) -> Cohort:
+    samples = cohort.samples.assign(**{name: SYNTHETIC_PREFIX + cohort.samples[name] for name in ("sample", "group")})
+    qc = cohort.qc.assign(sample=SYNTHETIC_PREFIX + cohort.qc["sample"])
+    return replace(cohort, samples=samples, qc=qc, recipe=cohort.recipe | {"synthetic": True})
+
+
+def make_study(cohort: Cohort, spec: Spec) -> Study:
+    cohort = _marked_synthetic(cohort) if spec.get("synthetic") else cohort
+    samples, qc = cohort.samples, cohort.qc.copy()
+    labels = sorted({*samples["label"], *qc["label"]} - {""})
+    tasks = resolve_tasks(spec, set(samples["label"]) | set(qc["label"][qc["status"] == "excluded"]))
+    in_no_task = ~samples["label"].isin({label for task in tasks for label in task.target + task.outlier}).to_numpy()
+    dropped = _beyond_limit(samples, spec, labels) & ~in_no_task
+    usable = qc["status"].isin(["ok", "warning"])
+    for rows, reason in ((in_no_task, "its label is in no task"), (dropped, "not drawn for `max_per_label`")):
+        qc.loc[usable & qc["sample"].isin(samples["sample"][rows]), ["status", "reason"]] = "unused", reason
+    unused = replace(
+        subset(cohort, in_no_task), qc=cohort.qc[usable & qc["sample"].isin(samples["sample"][in_no_task])]
+    )
+    return Study(replace(subset(cohort, ~in_no_task & ~dropped), qc=qc), tasks, unused)
+
+
+def describe(study: Study) -> dict[str, Any]:
+    """Counts and notes, as JSON that names no participant."""
+    samples, qc = study.cohort.samples, study.cohort.qc
+    labels = {}
+    for label in dict.fromkeys(label for task in study.tasks for label in task.target + task.outlier):
+        groups = samples["group"][samples["label"] == label]
+        excluded = int(((qc["label"] == label) & (qc["status"] == "excluded")).sum())
+        labels[label] = {"samples": len(groups), "patients": groups.nunique(), "excluded": excluded}
+    return {
+        "samples": len(samples),
+        "patients": samples["group"].nunique(),
+        "labels": labels,
+        "qc": {status: int((qc["status"] == status).sum()) for status in ("ok", "warning", "unused", "excluded")},
+        "feature_sets": {name: table.shape[1] for name, table in study.cohort.features.items()},
+        "tasks": [task._asdict() for task in study.tasks],
+        "notes": study.cohort.notes,
+        "recipe": study.cohort.recipe,
+    }
+
+
+def _frame_tree(table: pd.DataFrame) -> dict[str, Any]:
+    if len(table.columns) and all(pd.api.types.is_float_dtype(dtype) for dtype in table.dtypes):
+        return {"data": table.to_numpy(), "columns": list(table.columns)}
+    return {"data": {name: table[name].tolist() for name in table}}
+
+
+def _cohort_tree(cohort: Cohort) -> dict[str, Any]:
+    tables = {name: _frame_tree(getattr(cohort, name)) for name in ("samples", "qc", "covariates")}
+    features = {name: _frame_tree(table) for name, table in cohort.features.items()}
+    return {"tables": tables, "features": features, "notes": cohort.notes, "recipe": cohort.recipe}
+
+
+def _cohort(tree: dict[str, Any]) -> Cohort:
+    tables = {name: pd.DataFrame(**table) for name, table in tree["tables"].items()}
+    features = {name: pd.DataFrame(**table) for name, table in tree["features"].items()}
+    return Cohort(features=features, notes=tree["notes"], recipe=tree["recipe"], **tables)
+
+
+def save_study(study: Study, path: str | Path) -> None:
+    save_tree(path, {"cohort": _cohort_tree(study.cohort), "tasks": study.tasks, "unused": _cohort_tree(study.unused)})
+
+
+def load_study(path: str | Path) -> Study:
+    tree = load_tree(path)
+    tasks = [Task(name, tuple(target), tuple(outlier)) for name, target, outlier in tree["tasks"]]
+    return Study(_cohort(tree["cohort"]), tasks, _cohort(tree["unused"]))

@@ -1,0 +1,154 @@
+"""Which columns of a table are features. Whatever may be an ID, a date or the answer is refused, not guessed at."""
+
+import re
+from collections.abc import Collection, Iterable
+from fnmatch import fnmatchcase
+
+import numpy as np
+import pandas as pd
+
+from dkrlvoc.datasets.cohort import Spec
+from dkrlvoc.datasets.labels import fold
+from dkrlvoc.datasets.sheets.sheet import NotNumeric, Sheet
+from dkrlvoc.errors import InputError, suggest
+
+_UNIT = (
+    "subject|subj|sub|patient|pat|pt|participant|person|sample|specimen|case|record|visit|scan|image|study|accession"
+)
+# These are matched against a name's words, joined by single spaces.
+_ID_NAME = re.compile(rf"({_UNIT}) ?(id|no|nr|num|number|code)|subject|patient|participant|sample|mrn|ptid")
+# Radiomics has a texture feature called Id, so these count only in a column of whole numbers.
+_ID_NAME_IF_WHOLE = re.compile(rf"(.* )?(id|ids|uid|[eprsif]id|mrn|identifier)( \d+)?|id .*|{_UNIT}|unnamed.*")
+_ID_NAME_IF_DISTINCT = re.compile(r"|no|nr|num|number|index|idx|row|serial|code|key")
+_DATE_NAME = re.compile(r"(.* )?(\w*date|dob|timestamp)( .*)?")
+_ANSWER_NAME = re.compile(r"labels?|class|target|diagnosis|dx|outcome|group|split|fold")
+# The feature tables begin with these columns.
+_RESERVED = ("sample", "label", "group")
+
+
+def matching(sheet: Sheet, patterns: object, among: Collection[str], key: str) -> list[str]:
+    """The columns `among` that names or globs select, in any letter case. Each must select at least one."""
+    selected: list[str] = []
+    for pattern in _as_list(patterns):
+        named = sheet.find(pattern)
+        found = [name for name in among if (name == named if named else fnmatchcase(fold(name), fold(pattern)))]
+        if not found:
+            hint = "Another key has taken or excluded that column." if named else suggest(pattern, among)
+            raise InputError(f"{sheet.path}: '{pattern}' in `{key}` matches no column that it could apply to. {hint}")
+        selected += found
+    return list(dict.fromkeys(selected))
+
+
+def _as_list(patterns: object) -> list[str]:
+    return [str(pattern) for pattern in (patterns if isinstance(patterns, list | tuple) else [patterns])]
+
+
+def read_features(
+    sheet: Sheet, spec: Spec, taken: Iterable[str]
+) -> tuple[pd.DataFrame, dict[str, list[str]], list[str]]:
+    """The values of all feature columns, the columns of each feature set, and notes on what was left out."""
+    other = {*taken, *matching(sheet, spec.get("exclude_columns") or [], sheet.columns, "exclude_columns")}
+    free = [name for name in sheet.columns if name not in other]
+    if not free:
+        raise InputError(f"{sheet.path} has no column left to be a feature. Check `separator` and `exclude_columns`.")
+    patterns = spec.get("feature_sets") or {"all": "*"}
+    sets = {name: matching(sheet, globs, free, f"feature_sets.{name}") for name, globs in patterns.items()}
+    wanted = list(dict.fromkeys(column for columns in sets.values() for column in columns))
+    matching(sheet, list(spec.get("directions") or {}), wanted, "directions")
+    vouched = {sheet.find(pattern) for globs in patterns.values() for pattern in _as_list(globs)}
+
+    values, notes = _measurements(sheet, wanted, vouched - set(_RESERVED))
+    if values.columns.empty:
+        raise InputError(f"{sheet.path} has no feature column with a number in it. Check `sheet` and `feature_sets`.")
+    if len(free) > len(wanted):
+        notes.append(f"Columns in no feature set: {_listed(pd.Index(free).difference(wanted, sort=False))}.")
+    sets = {name: [column for column in columns if column in values] for name, columns in sets.items()}
+    notes += [f"The feature set {name} has no data." for name, columns in sets.items() if not columns]
+    return values, {name: columns for name, columns in sets.items() if columns}, notes
+
+
+def note_on_coded_labels(values: pd.DataFrame, labels: np.ndarray) -> list[str]:
+    """A diagnosis is often kept twice, as words and as a code, and the code would make every method look perfect."""
+    by_label = values.groupby(labels)
+    if len(values) < 5 * by_label.ngroups:
+        return []
+    least = by_label.min()
+    if len(coded := values.columns[(least == by_label.max()).all() & (least.min() < least.max())]):
+        return [
+            f"Features with a single value for each label: {_listed(coded)}. If one is the label as a code, the "
+            "results are too good: list it in `exclude_columns`."
+        ]
+    return []
+
+
+def _listed(names: Collection[str]) -> str:
+    return ", ".join(list(names)[:10]) + (f" and {len(names) - 10} more" if len(names) > 10 else "")
+
+
+def _measurements(sheet: Sheet, columns: list[str], vouched: set[str | None]) -> tuple[pd.DataFrame, list[str]]:
+    values: dict[str, np.ndarray] = {}
+    left_out: dict[str, str] = {}
+    refused: dict[str, str] = {}
+    faults: list[InputError] = []
+    for column in columns:
+        try:
+            numbers = sheet.numbers(column).to_numpy()
+        except NotNumeric as error:
+            refused[column] = f"holds text or dates, such as '{error.example}'"
+            continue
+        except InputError as error:
+            faults.append(error)
+            continue
+        known = numbers[~np.isnan(numbers)]
+        if not len(known):
+            left_out[column] = "empty"
+        elif column.startswith("Unnamed: ") and (_counts_rows(known) or (known == np.arange(len(known))).all()):
+            left_out[column] = "row numbers"
+        elif column not in vouched and (doubt := _doubt(sheet, column, known)):
+            refused[column] = doubt
+        else:
+            values[column] = numbers
+    if refused:
+        causes = "".join(f"\n  '{column}' {cause}" for column, cause in list(refused.items())[:20])
+        raise InputError(
+            f"{sheet.path}: {len(refused)} of its columns cannot be features:{causes}\n"
+            "Give each its role (`id`, `group` for patients, `label`, `split`, `covariates`), or list it in "
+            "`exclude_columns`. To keep a numeric one as a feature, name it in full in `feature_sets`."
+        )
+    # Cells come second, since a column that is no feature needs no correcting.
+    if faults:
+        raise InputError(f"{faults[0]} If the column is no feature, list it in `exclude_columns`.")
+    reasons = [f"{column} ({reason})" for column, reason in left_out.items()]
+    return pd.DataFrame(values), [f"Columns left out: {_listed(reasons)}."] if reasons else []
+
+
+def _counts_rows(known: np.ndarray) -> bool:
+    """Whether values go up in ones, or did so before the table was sorted and a few rows were removed."""
+    if len(known) >= 5 and known[0].is_integer() and (np.diff(known) == 1).all():
+        return True
+    dense = len(known) >= 20 and np.ptp(known) < 1.25 * len(known)
+    return bool(dense and (known % 1 == 0).all() and len(np.unique(known)) == len(known))
+
+
+def _doubt(sheet: Sheet, column: str, known: np.ndarray) -> str | None:
+    """Why a numeric column may be no measurement."""
+    words = " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column))).casefold()
+    if column in _RESERVED:
+        return "is named like a column of the results, and must be renamed to be a feature"
+    if column.startswith("Unnamed: "):
+        return "has no name above it"
+    if _ANSWER_NAME.fullmatch(words):
+        return "is named like a label or a split"
+    if _ID_NAME.fullmatch(words):
+        return "is named like an ID"
+    if (known % 1).any():
+        return None
+    if _ID_NAME_IF_WHOLE.fullmatch(words) or (_ID_NAME_IF_DISTINCT.fullmatch(words) and len(set(known)) == len(known)):
+        return "is named like an ID"
+    if _DATE_NAME.fullmatch(words) and known.min() > 1000:
+        return "holds dates written as numbers"
+    if _counts_rows(known):
+        return "counts the rows"
+    if padded := re.search(r"^0\d+$", "\n".join(sheet.text(column).unique()), re.MULTILINE):
+        return f"has leading zeros like an ID, as in '{padded[0]}'"
+    return None

@@ -1,1 +1,0 @@
-"""Samples to numbers and pictures."""
