@@ -1,0 +1,58 @@
+"""A dataset's settings, in the parts that its jobs take as params. A job reruns when one of its parts changes.
+
+A field has the name of its config key. It holds plain values only, since Snakemake compares no others.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Method:
+    """An entry of `methods` or `models`."""
+
+    name: str
+    # The user's values for some parameters. The others keep the method's own.
+    grid: dict[str, list[Any]] = field(default_factory=dict)
+    # The dotted name of a user's own class.
+    estimator: str | None = None
+
+
+@dataclass(frozen=True)
+class Splitting:
+    """How the samples are divided for training and testing."""
+
+    protocols: list[str]
+    test_size: float
+    # By protocol.
+    repeats: dict[str, int]
+    seed: int
+    # The splits.tsv of an earlier run.
+    splits: str | None = None
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """The `paper` protocol again, at other test shares."""
+
+    test_sizes: list[float]
+    repeats: int
+    seed: int
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """What every method is told, in the evaluation and in saved models."""
+
+    reject: float
+    conventions: str
+    seed: int
+    # What `scale` came to: whether features are z-scored, by feature set and then by `paper` or `strict`.
+    scaled: dict[str, dict[str, bool]]
+    directions: dict[str, str | int] | None = None
+    # The values of C for the paper's kernel methods, where the kind of data has a range of its own.
+    penalties: list[float] | None = None
+
+    def is_scaled(self, features: str, protocol: str) -> bool:
+        """Whatever is not the paper's protocol, such as a saved model, is prepared as under `strict`."""
+        return self.scaled[features]["paper" if protocol == "paper" else "strict"]
