@@ -5,9 +5,8 @@ from typing import Any
 import pandas as pd
 
 from dkrlvoc.config.resolve import resolve
-from dkrlvoc.datasets.images.extraction import extract
-from dkrlvoc.datasets.images.files import all_files, images_to_extract
-from dkrlvoc.datasets.registry import IMAGE_KINDS, kind_module
+from dkrlvoc.config.settings import Sampling
+from dkrlvoc.datasets.registry import source_of
 from dkrlvoc.datasets.study import Study, make_study
 from dkrlvoc.evaluation.outcomes import Outcome
 from dkrlvoc.evaluation.protocols import evaluate
@@ -22,9 +21,10 @@ def spec_of(**dataset: Any) -> Spec:
 
 
 def read(spec: Spec) -> Study:
-    images = spec["kind"] in IMAGE_KINDS
-    shards = [[extract(images_to_extract(spec, all_files(spec)), spec["features"], workers=2)]] if images else []
-    return make_study(kind_module(spec["kind"]).load(spec, *shards), spec)
+    source = source_of(spec)
+    paths = source.to_extract(source.files())
+    cohort = source.reader().load(source, [source.extract(paths, workers=2)] if paths else [])
+    return make_study(cohort, source, Sampling(spec.get("tasks"), spec.get("max_per_label", {}), spec["seed"]))
 
 
 def outcomes(study: Study, spec: Spec, method: str, features: str, protocol: str) -> list[Outcome]:

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from dkrlvoc.config.resolve import resolve
-from dkrlvoc.datasets.registry import kind_module
+from dkrlvoc.config.settings import Sampling
+from dkrlvoc.datasets.registry import source_of
 from dkrlvoc.datasets.study import make_study
 from dkrlvoc.evaluation.protocols import evaluate
 from dkrlvoc.evaluation.splits import make_splits
@@ -32,7 +33,15 @@ def study_of(folder, table, **keys):
     table.to_csv(folder / "table.csv", index=False)
     dataset = CLINIC | {"path": str(folder / "table.csv"), "repeats": 1} | keys
     spec = spec_of({key: value for key, value in dataset.items() if value is not None})
-    return make_study(kind_module("table").load(spec), spec), spec
+    return read_study(spec), spec
+
+
+def read_study(spec):
+    source = source_of(spec)
+    paths = source.to_extract(source.files())
+    cohort = source.reader().load(source, [source.extract(paths, 1)] if paths else [])
+    sampling = Sampling(spec.get("tasks"), spec.get("max_per_label", {}), spec["seed"], spec.get("synthetic", False))
+    return make_study(cohort, source, sampling)
 
 
 def outcomes_of(study, spec, method="ockelm", protocol="strict", **entry):

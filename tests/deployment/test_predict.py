@@ -3,15 +3,12 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
-from made_up import FEATURES, spec_of, study_of, visits
+from made_up import FEATURES, read_study, spec_of, study_of, visits
 from running import run_command
 
 import dkrlvoc
 from dkrlvoc import InputError, load_model, predict
 from dkrlvoc.arrays import load_tree, save_tree
-from dkrlvoc.datasets.images.extraction import extract
-from dkrlvoc.datasets.registry import kind_module
-from dkrlvoc.datasets.study import make_study
 from dkrlvoc.deployment.fitting import fit_models
 from dkrlvoc.methods.registry import METHODS
 from dkrlvoc.tsv import read_tsv
@@ -123,7 +120,7 @@ def test_the_output_replaces_only_earlier_predictions(tmp_path, saved):
 def test_real_brains_are_scored_from_their_raw_files(tmp_path, real_data):
     subjects = sorted((real_data / "freesurfer/cohort_v7.4").glob("sub-*"))
     spec = spec_of({"kind": "freesurfer", "path": list(map(str, subjects[:40]))})
-    model = model_of(make_study(kind_module("freesurfer").load(spec), spec), spec)
+    model = model_of(read_study(spec), spec)
     scored = predict(model, subjects[39:])
     assert scored["trained_on"].tolist() == [True] + [False] * 10
     assert scored["flagged"].sum() <= 4
@@ -136,7 +133,7 @@ def test_real_images_of_other_patients_are_scored_from_their_raw_files(tmp_path,
     images = sorted((real_data / "breakhis").rglob("*-100-*.png"))
     known = [shutil.copy(path, tmp_path) for path in images if "_B_A-" in path.name]
     spec = spec_of({"kind": "breakhis", "path": str(tmp_path), "magnification": 100, "features": ["stain"]})
-    model = model_of(make_study(kind_module("breakhis").load(spec, [extract(known, ["stain"])]), spec), spec, "dkrlvoc")
+    model = model_of(read_study(spec), spec, "dkrlvoc")
     scored = predict(model, [known[0], *(path for path in images if "9146" in path.name)])
     assert scored["trained_on"].tolist() == [True] + [False] * 6
     assert dkrlvoc.patient_summary(scored)["group"].tolist() == ["22549", "9146"]

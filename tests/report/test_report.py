@@ -15,6 +15,8 @@ import yaml
 from matplotlib.backends.backend_agg import RendererAgg
 from running import run_workflow
 
+from dkrlvoc.datasets.cohort import Cohort
+from dkrlvoc.datasets.images.kind import Images
 from dkrlvoc.datasets.study import load_study
 from dkrlvoc.demo.brains import write_brains
 from dkrlvoc.demo.slides import write_slides
@@ -251,7 +253,7 @@ def test_other_pictures_and_ids_appear_only_on_request(results, tmp_path, show):
     change(own / "dataset.json", lambda about: about.update(kind="images"))
     shutil.rmtree(own / "pictures")
     samples, predictions = load_study(own / "work/study.npz").cohort.samples, read_tsv(own / "predictions.tsv")
-    write_examples(own / "pictures", "images", samples, predictions, show)
+    write_examples(own / "pictures", Images(path=""), Cohort(samples, {}, samples), predictions, show)
     write_report(tmp_path)
     assert (tmp_path / "figures/images.slides.png").exists() == bool(list(own.glob("pictures/*.png"))) == show
     assert ("SOB_" in text_of(tmp_path)) == ("private-place" in text_of(tmp_path)) == show

@@ -9,6 +9,7 @@ from running import ROOT, run_workflow
 
 from dkrlvoc.config.bundle import bundled_yaml
 from dkrlvoc.config.resolve import resolve
+from dkrlvoc.datasets.table.kind import Table
 from dkrlvoc.datasets.tasks import resolve_tasks
 from dkrlvoc.errors import InputError
 from dkrlvoc.pipeline.plan import Plan
@@ -117,4 +118,7 @@ def test_images_to_score_are_checked_before_any_job(tmp_path, monkeypatch, keys,
 
 
 def test_with_no_tasks_the_healthy_label_takes_the_first_turn():
-    assert [task.name for task in resolve_tasks({"kind": "table"}, ["AD", "CN"])] == ["CN_vs_rest", "AD_vs_rest"]
+    assert [task.name for task in resolve_tasks(Table(path="t.csv"), None, ["AD", "CN"])] == [
+        "CN_vs_rest",
+        "AD_vs_rest",
+    ]

@@ -7,7 +7,6 @@ from typing import Any
 
 from dkrlvoc.config.bundle import bundled_yaml
 from dkrlvoc.config.validation import config_error, plain, validate
-from dkrlvoc.datasets.benchmark.catalogue import benchmark_entry
 from dkrlvoc.datasets.images.features.registry import DEFAULT_IMAGE_FEATURES, IMAGE_FEATURES
 from dkrlvoc.datasets.registry import IMAGE_KINDS
 from dkrlvoc.errors import suggest
@@ -82,10 +81,6 @@ def _dataset(name: str, dataset: dict[str, Any], config: dict[str, Any]) -> dict
         spec["apply_to"] = cases | {"path": paths if isinstance(paths, list) else [paths]}
     if kind == "benchmark":
         spec = {"name": name, "download_dir": str(Path(config["output"], "downloads"))} | spec
-        targets = benchmark_entry(spec)["target"]
-        renamed = {old.casefold(): new for old, new in spec.get("label_map", {}).items()}
-        targets = targets if isinstance(targets, list) else [targets]
-        spec.setdefault("tasks", [{"target": renamed.get(target, target)} for target in targets])
     return _with_grids(spec, name)
 
 

@@ -56,3 +56,15 @@ class Fitting:
     def is_scaled(self, features: str, protocol: str) -> bool:
         """Whatever is not the paper's protocol, such as a saved model, is prepared as under `strict`."""
         return self.scaled[features]["paper" if protocol == "paper" else "strict"]
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """Which of a dataset's samples are studied, and in which tasks."""
+
+    # None takes the default ones.
+    tasks: list[dict[str, Any]] | None = None
+    max_per_label: dict[str, int] = field(default_factory=dict)
+    # Of the draw for `max_per_label`.
+    seed: int = 0
+    synthetic: bool = False

@@ -1,21 +1,18 @@
-"""What every kind of dataset is read into.
+"""What every kind of dataset is read into."""
 
-A kind's module offers these functions, where `spec` is the dataset's resolved config:
-
-    survey(spec) -> Survey                         quick checks of paths and columns, before any long work
-    load(spec) -> Cohort                           everything; image kinds also take their extracted shards
-    survey_cases(paths, recipe, options)           quick checks of new cases; benchmarks have none
-    load_cases(paths, recipe, options) -> Cohort   new cases, read as the model's training data was
-"""
-
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
+from dkrlvoc.datasets.reasons import Reason
+from dkrlvoc.datasets.samples import Sample, name_apart, usable
+
 Spec = dict[str, Any]
 
 SAMPLE_COLUMNS = ["sample", "label", "group", "slide", "split", "source"]
+# Those of qc.tsv.
 QC_COLUMNS = ["sample", "status", "reason", "label", "source"]
 
 # The label of every sample in a dataset that has no labels.
@@ -35,14 +32,13 @@ class Survey:
 class Cohort:
     """The usable samples of a dataset. `samples`, `covariates` and each feature set have the same rows."""
 
-    # SAMPLE_COLUMNS, all text. `sample` is unique; `group` is the patient (the sample itself if unknown);
-    # `slide` is the next finer unit (else the sample); `split` is "", "test", "train" or a fold number;
-    # `source` is the file or folder that it came from.
+    # SAMPLE_COLUMNS, all text. `sample` is unique. `group` is the patient and `slide` the next finer unit; each
+    # is the sample itself where it is unknown.
     samples: pd.DataFrame
     # Float columns, NaN where missing. A set with no data is absent, and named in `notes`.
     features: dict[str, pd.DataFrame]
-    # QC_COLUMNS, a row for every input and label row found. `status` is ok or warning for those in
-    # `samples`, and unused or excluded for the others.
+    # A row for every input found: QC_COLUMNS, then `findings`, its reasons' shareable words with a line for each,
+    # and `doubted`.
     qc: pd.DataFrame
     # Float columns (NaN where missing) or text columns ("" where missing), under their names in the config.
     covariates: pd.DataFrame = field(default_factory=pd.DataFrame)
@@ -51,3 +47,37 @@ class Cohort:
     # JSON that `load_cases` needs to read new cases alike or refuse them: always `kind`; no IDs and no paths.
     # A saved model adds `feature_set`, `feature_names` and `covariates` ({name: "number" or "text"}).
     recipe: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def names_patients(self) -> bool:
+        return bool(self.recipe.get("group")) or self.samples["group"].duplicated().any().item()
+
+
+def make_cohort(
+    inputs: Sequence[Sample], features: dict[str, pd.DataFrame], covariates: Mapping[str, str], **about: Any
+) -> Cohort:
+    """`features` have a row for each usable input. `covariates` gives each one's type, "number" or "text"."""
+    kept = usable(inputs)
+    for sample in kept:
+        for name in covariates:
+            if name not in sample.covariates:
+                sample.warn(Reason.NO_COVARIATE, f"its {name} is missing")
+    name_apart(inputs)
+    samples = [(s.name, s.label, s.patient or s.name, s.slide or s.name, s.split, str(s.source)) for s in kept]
+    qc = [
+        (s.name, s.status, s.reason, s.label, str(s.source), "\n".join(dict(s.findings)))  # each reason once
+        for s in inputs
+    ]
+    columns = {name: _covariate(kept, name, wanted) for name, wanted in covariates.items()}
+    return Cohort(
+        samples=pd.DataFrame(samples, columns=SAMPLE_COLUMNS, dtype=str),
+        features={name: table.reset_index(drop=True) for name, table in features.items()},
+        qc=pd.DataFrame(qc, columns=[*QC_COLUMNS, "findings"], dtype=str).assign(doubted=[s.doubted for s in inputs]),
+        covariates=pd.DataFrame(columns, index=range(len(kept))),
+        **about,
+    )
+
+
+def _covariate(samples: Sequence[Sample], name: str, wanted: str) -> pd.Series:
+    missing, dtype = (None, float) if wanted == "number" else ("", str)
+    return pd.Series([sample.covariates.get(name, missing) for sample in samples], dtype=dtype)

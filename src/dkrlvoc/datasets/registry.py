@@ -1,17 +1,18 @@
-"""The module of each kind of dataset, imported on use."""
+"""Every kind of dataset, by its name in the config."""
 
-from importlib import import_module
-from types import ModuleType
+from collections.abc import Mapping
+from typing import Any
 
-KINDS = {
-    "breakhis": "dkrlvoc.datasets.images.breakhis",
-    "images": "dkrlvoc.datasets.images.folders",
-    "freesurfer": "dkrlvoc.datasets.freesurfer.loading",
-    "table": "dkrlvoc.datasets.table.loading",
-    "benchmark": "dkrlvoc.datasets.benchmark.loading",
-}
+from dkrlvoc.datasets.benchmark.kind import Benchmark
+from dkrlvoc.datasets.freesurfer.kind import FreeSurfer
+from dkrlvoc.datasets.images.kind import BreakHis, Images
+from dkrlvoc.datasets.kind import Source
+from dkrlvoc.datasets.table.kind import Table
+
+KINDS: dict[str, type[Source]] = {kind.kind: kind for kind in (BreakHis, Images, FreeSurfer, Table, Benchmark)}
 IMAGE_KINDS = ("breakhis", "images")
 
 
-def kind_module(kind: str) -> ModuleType:
-    return import_module(KINDS[kind])
+def source_of(keys: Mapping[str, Any]) -> Source:
+    """From a dataset's keys, which have passed its kind's schema."""
+    return KINDS[keys["kind"]].from_dict(keys)

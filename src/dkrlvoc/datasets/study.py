@@ -1,7 +1,8 @@
 """A cohort made ready for its tasks: what every later stage starts from."""
 
 import hashlib
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,11 @@ import numpy as np
 import pandas as pd
 
 from dkrlvoc.arrays import Array, load_tree, save_tree
-from dkrlvoc.datasets.cohort import Cohort, Spec
+from dkrlvoc.config.settings import Sampling
+from dkrlvoc.datasets.cohort import Cohort
+from dkrlvoc.datasets.kind import Source
+from dkrlvoc.datasets.reasons import Reason
+from dkrlvoc.datasets.samples import USABLE
 from dkrlvoc.datasets.tasks import Task, resolve_tasks
 from dkrlvoc.errors import InputError, suggest
 
@@ -32,17 +37,21 @@ def subset(cohort: Cohort, keep: Array) -> Cohort:
     return replace(cohort, samples=rows(cohort.samples), features=features, covariates=rows(cohort.covariates))
 
 
-def _beyond_limit(samples: pd.DataFrame, spec: Spec, labels: list[str]) -> Array:
+def limits_by_label(sampling: Sampling, labels: Collection[str]) -> dict[str, int]:
+    """`max_per_label`, in the spelling of the labels that were found."""
+    spelling = {label.casefold(): label for label in labels}
+    if unknown := [label for label in sampling.max_per_label if label.casefold() not in spelling]:
+        hint = suggest(unknown[0], labels)
+        raise InputError(f"`max_per_label` names the label '{unknown[0]}', which no sample has. {hint}")
+    return {spelling[label.casefold()]: limit for label, limit in sampling.max_per_label.items()}
+
+
+def _beyond_limit(samples: pd.DataFrame, limits: dict[str, int], seed: int) -> Array:
     """The samples that `max_per_label` drops. Ranking by a hash keeps the draw when files come and go."""
     dropped = np.zeros(len(samples), dtype=bool)
-    spelling = {label.casefold(): label for label in labels}
-    for label, limit in spec.get("max_per_label", {}).items():
-        if label.casefold() not in spelling:
-            raise InputError(
-                f"`max_per_label` names the label '{label}', which no sample has. {suggest(label, labels)}"
-            )
-        rows = np.flatnonzero(samples["label"] == spelling[label.casefold()])
-        draws = [hashlib.sha256(f"{spec['seed']} {name}".encode()).digest() for name in samples["sample"].iloc[rows]]
+    for label, limit in limits.items():
+        rows = np.flatnonzero(samples["label"] == label)
+        draws = [hashlib.sha256(f"{seed} {name}".encode()).digest() for name in samples["sample"].iloc[rows]]
         dropped[rows[sorted(range(len(rows)), key=draws.__getitem__)[limit:]]] = True
     return dropped
 
@@ -53,23 +62,24 @@ def _marked_synthetic(cohort: Cohort) -> Cohort:
     return replace(cohort, samples=samples, qc=qc, recipe=cohort.recipe | {"synthetic": True})
 
 
-def make_study(cohort: Cohort, spec: Spec) -> Study:
-    cohort = _marked_synthetic(cohort) if spec.get("synthetic") else cohort
+def make_study(cohort: Cohort, source: Source, sampling: Sampling) -> Study:
+    cohort = _marked_synthetic(cohort) if sampling.synthetic else cohort
     samples, qc = cohort.samples, cohort.qc.copy()
     labels = sorted({*samples["label"], *qc["label"]} - {""})
-    tasks = resolve_tasks(spec, set(samples["label"]) | set(qc["label"][qc["status"] == "excluded"]))
+    tasks = resolve_tasks(source, sampling.tasks, set(samples["label"]) | set(qc["label"][qc["status"] == "excluded"]))
     in_no_task = ~samples["label"].isin({label for task in tasks for label in task.target + task.outlier}).to_numpy()
-    dropped = _beyond_limit(samples, spec, labels) & ~in_no_task
-    usable = qc["status"].isin(["ok", "warning"])
-    for rows, reason in ((in_no_task, "its label is in no task"), (dropped, "not drawn for `max_per_label`")):
-        qc.loc[usable & qc["sample"].isin(samples["sample"][rows]), ["status", "reason"]] = "unused", reason
+    dropped = _beyond_limit(samples, limits_by_label(sampling, labels), sampling.seed) & ~in_no_task
+    usable = qc["status"].isin(USABLE)
+    for rows, reason in ((in_no_task, Reason.IN_NO_TASK.value), (dropped, Reason.NOT_DRAWN.value)):
+        left_out = usable & qc["sample"].isin(samples["sample"][rows])
+        qc.loc[left_out, ["status", "reason", "findings"]] = "unused", reason, reason
     unused = replace(
         subset(cohort, in_no_task), qc=cohort.qc[usable & qc["sample"].isin(samples["sample"][in_no_task])]
     )
     return Study(replace(subset(cohort, ~in_no_task & ~dropped), qc=qc), tasks, unused)
 
 
-def describe(study: Study) -> dict[str, Any]:
+def describe(study: Study, source: Source) -> dict[str, Any]:
     """Counts and notes, as JSON that names no participant."""
     samples, qc = study.cohort.samples, study.cohort.qc
     labels = {}
@@ -77,6 +87,7 @@ def describe(study: Study) -> dict[str, Any]:
         groups = samples["group"][samples["label"] == label]
         excluded = int(((qc["label"] == label) & (qc["status"] == "excluded")).sum())
         labels[label] = {"samples": len(groups), "patients": groups.nunique(), "excluded": excluded}
+    findings = qc.assign(reason=qc["findings"].map(str.splitlines)).explode("reason")
     return {
         "samples": len(samples),
         "patients": samples["group"].nunique(),
@@ -86,6 +97,8 @@ def describe(study: Study) -> dict[str, Any]:
         "tasks": [task._asdict() for task in study.tasks],
         "notes": study.cohort.notes,
         "recipe": study.cohort.recipe,
+        "reasons": findings.value_counts(["status", "reason"], sort=False).reset_index().to_dict("records"),
+        "facts": asdict(source.facts(study.cohort)),
     }
 
 

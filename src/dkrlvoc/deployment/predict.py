@@ -8,7 +8,8 @@ from typing import Any
 import pandas as pd
 
 from dkrlvoc.datasets.cohort import Cohort
-from dkrlvoc.datasets.registry import kind_module
+from dkrlvoc.datasets.keys import Cases
+from dkrlvoc.datasets.registry import KINDS
 from dkrlvoc.deployment.model import Model, load_model
 from dkrlvoc.deployment.scoring import COLUMNS, patient_summary, score_cases, unseen_levels
 from dkrlvoc.errors import InputError
@@ -26,7 +27,8 @@ def read_cases(recipe: dict[str, Any], paths: list[Path], options: dict[str, Any
     for path in paths:
         if not path.exists():
             raise InputError(f"{path} does not exist. Check the path of the cases to score.")
-    return kind_module(recipe["kind"]).load_cases(paths, recipe, {"workers": available_cores()} | options)
+    cases = Cases.from_dict(options | {"path": list(map(str, paths))})
+    return KINDS[recipe["kind"]].reader().load_cases(recipe, cases, options.get("workers", available_cores()))
 
 
 def _check_output(output: Path) -> None:

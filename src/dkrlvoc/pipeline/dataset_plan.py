@@ -8,8 +8,7 @@ from typing import Any
 
 from dkrlvoc.config.resolve import feature_sets
 from dkrlvoc.datasets.images.features.registry import IMAGE_FEATURES
-from dkrlvoc.datasets.images.files import images_to_extract
-from dkrlvoc.datasets.registry import IMAGE_KINDS, KINDS
+from dkrlvoc.datasets.registry import IMAGE_KINDS, KINDS, source_of
 from dkrlvoc.files import file_name, write_text
 from dkrlvoc.methods.registry import METHODS, SAME_MODEL
 from dkrlvoc.pipeline import fingerprints, inputs
@@ -46,7 +45,7 @@ class DatasetPlan:
         self.folder = str(Path(output, self.key))
         self.feature_sets = feature_sets(spec)
         self.must_fetch = inputs.must_fetch(spec, demo)
-        self._reader = KINDS[spec["kind"]]
+        self._reader = KINDS[spec["kind"]].reader_module
 
     def _only(self, *keys: str) -> dict[str, Any]:
         return {key: self.spec[key] for key in keys if key in self.spec}
@@ -88,7 +87,7 @@ class DatasetPlan:
             return {}
         files = self.files[:-1] if "labels" in self.spec else self.files
         return fingerprints.shards(
-            images_to_extract(self.spec, files), self.spec.get("shard_size", fingerprints.SHARD_FILES)
+            source_of(self.spec).to_extract(files), self.spec.get("shard_size", fingerprints.SHARD_FILES)
         )
 
     @cached_property
@@ -189,7 +188,6 @@ class DatasetPlan:
         return step(
             "illustrate",
             "illustrate",
-            kind=self.spec["kind"],
-            features=self.headline_features,
+            source=source_of(self.spec).as_dict(),
             show_participants=show_participants,
         )

@@ -5,11 +5,12 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from dkrlvoc.datasets.freesurfer.gather import COLUMN_KEYS
-from dkrlvoc.datasets.images.files import magnification_of
-from dkrlvoc.datasets.registry import kind_module
+from dkrlvoc.config.settings import Sampling
+from dkrlvoc.datasets.keys import Cases
+from dkrlvoc.datasets.registry import source_of
+from dkrlvoc.datasets.study import limits_by_label
 from dkrlvoc.datasets.tasks import resolve_tasks
-from dkrlvoc.errors import InputError, suggest
+from dkrlvoc.errors import InputError
 
 
 def _check_method(method: dict[str, Any]) -> None:
@@ -30,18 +31,9 @@ def _check_cases(spec: dict[str, Any], columns: list[str]) -> None:
     for path in [*options["path"], *([options["labels"]] if "labels" in options else [])]:
         if not Path(path).exists():
             raise InputError(f"{path} does not exist. Check `apply_to`.")
-    if spec["kind"] == "benchmark":
-        return
-    recipe: dict[str, Any] = {key: spec[key] for key in ("kind", "id", "group") if key in spec}
-    recipe |= {
-        "feature_set": "all",
-        "feature_names": columns,
-        "covariates": dict.fromkeys(spec.get("covariates", []), "text"),
-        "magnification": magnification_of(spec),
-        "columns": {key: spec[key] for key in COLUMN_KEYS if key in spec},
-    }
+    source = source_of(spec)
     try:
-        kind_module(spec["kind"]).survey_cases([Path(path) for path in options["path"]], recipe, options)
+        source.reader().survey_cases(source, Cases.from_dict(options), columns)
     except InputError as error:
         raise InputError(
             f"{error} Keys for these cases go in `apply_to: {{path: ..., labels: ..., sheet: ...}}`."
@@ -50,13 +42,10 @@ def _check_cases(spec: dict[str, Any], columns: list[str]) -> None:
 
 def check_data(spec: dict[str, Any]) -> int:
     """The dataset's number of samples, if its paths, columns and labels are right."""
-    survey = kind_module(spec["kind"]).survey(spec)
-    resolve_tasks(spec, survey.labels)
-    for label in spec.get("max_per_label", {}):
-        if label.casefold() not in map(str.casefold, survey.labels):
-            raise InputError(
-                f"`max_per_label` names the label '{label}', which no sample has. {suggest(label, survey.labels)}"
-            )
+    source, sampling = source_of(spec), Sampling(spec.get("tasks"), spec.get("max_per_label", {}))
+    survey = source.reader().survey(source)
+    resolve_tasks(source, sampling.tasks, survey.labels)
+    limits_by_label(sampling, survey.labels)
     if "splits" in spec:
         from dkrlvoc.evaluation.splits import read_splits
 

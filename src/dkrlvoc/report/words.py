@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from math import isnan
 
-from dkrlvoc.datasets.tasks import BENIGN, MALIGNANT
+from dkrlvoc.datasets.images.kind import BENIGN, MALIGNANT
 from dkrlvoc.report.results import Dataset, Result
 
 MISSING = "–"

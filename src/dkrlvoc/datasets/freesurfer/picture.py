@@ -1,12 +1,15 @@
 """A picture of one brain's segmentation, for the report."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from dkrlvoc.datasets.freesurfer import runs
 from dkrlvoc.datasets.freesurfer.regions import MIDLINE, PAIRED
 from dkrlvoc.datasets.freesurfer.stats import Damaged
+from dkrlvoc.datasets.kind import Example
 
 _MARGIN = 6
 _OPACITY = 0.45
@@ -61,3 +64,15 @@ def _upright(folder: Path, name: str) -> np.ndarray:
 
     voxels, affine = read_volume(folder, name)
     return apply_orientation(voxels, io_orientation(affine))
+
+
+def examples(samples: pd.DataFrame, ends: dict[str, pd.DataFrame]) -> Iterator[Example]:
+    """A slice from each end of the ranking, of the first scan there that has its volumes."""
+    untested = samples[~samples["sample"].isin(pd.concat(ends)["sample"])]
+    found = False
+    for role, rows in (*ends.items(), ("untested", untested)):
+        for row in [] if found and role == "untested" else rows.to_dict("records"):
+            if (picture := segmentation_slice(Path(row["source"]))) is not None:
+                found = True
+                yield row | {"role": role}, picture
+                break

@@ -4,8 +4,7 @@ import sys
 from contextlib import redirect_stderr
 from pathlib import Path
 
-from dkrlvoc.datasets.benchmark import originals as benchmarks
-from dkrlvoc.datasets.images import breakhis_download
+from dkrlvoc.datasets.registry import source_of
 from dkrlvoc.demo.data import write_demo_data
 from dkrlvoc.pipeline.job import Job
 
@@ -17,5 +16,5 @@ def fetch(job: Job) -> None:
         if job.settings["demo"]:
             write_demo_data(job.settings["demo"], Path(spec["path"]))
         else:
-            (benchmarks if spec["kind"] == "benchmark" else breakhis_download).download(spec)
+            source_of(spec).fetch()
     Path(job.output.marker).touch()

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from dkrlvoc.datasets.registry import source_of
 from dkrlvoc.datasets.study import load_study
 from dkrlvoc.evaluation.examples import write_examples
 from dkrlvoc.pipeline.job import Job
@@ -9,7 +10,6 @@ from dkrlvoc.tsv import read_tsv
 
 
 def illustrate(job: Job) -> None:
-    samples, predictions = load_study(job.input.study).cohort.samples, read_tsv(job.input.predictions)
-    write_examples(
-        Path(job.output.folder), job.settings["kind"], samples, predictions, job.settings["show_participants"]
-    )
+    cohort, predictions = load_study(job.input.study).cohort, read_tsv(job.input.predictions)
+    source = source_of(job.settings["source"])
+    write_examples(Path(job.output.folder), source, cohort, predictions, job.settings["show_participants"])

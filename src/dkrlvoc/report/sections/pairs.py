@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dkrlvoc.datasets.tasks import BENIGN, MALIGNANT
+from dkrlvoc.datasets.images.kind import BENIGN, MALIGNANT
 from dkrlvoc.report import canvas, words
 from dkrlvoc.report.blocks import Block, Figure, Section, Text, introduced, per_dataset
 from dkrlvoc.report.results import Dataset, Results

@@ -1,0 +1,75 @@
+"""`kind: freesurfer`: FreeSurfer's runs or group tables, and a sheet of diagnoses."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from dkrlvoc.datasets.freesurfer.runs import input_files
+from dkrlvoc.datasets.keys import TEXT, TEXT_OR_TEXTS, TEXTS, Cases, SheetKeys, key, required
+from dkrlvoc.datasets.kind import Example, Source
+from dkrlvoc.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from dkrlvoc.datasets.cohort import Cohort
+    from dkrlvoc.datasets.facts import Facts
+
+SETS = ["all", "thickness", "subcortical", "white_matter"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class FreeSurfer(Source, SheetKeys):
+    kind = "freesurfer"
+    reader_module = "dkrlvoc.datasets.freesurfer.loading"
+    test_size = 0.2
+    has_pictures = True
+    # The paper searched a narrower range on brains.
+    penalties: ClassVar[list[float]] = [2.0**power for power in range(-3, 4)]
+
+    path: str | list[str] = required(TEXT_OR_TEXTS)
+    features: list[str] = key(TEXTS | {"minItems": 1, "items": {"enum": SETS}}, SETS)
+    labels: str | None = key(TEXT)
+    label: str | None = key(TEXT)
+    visit: str | None = key(TEXT)
+    date: str | None = key(TEXT)
+    covariates: list[str] = key(TEXTS, [])
+
+    def set_names(self) -> list[str]:
+        return self.features
+
+    def is_scaled(self, features: str, protocol: str) -> bool:
+        return protocol != "paper"
+
+    def disease_directions(self) -> dict[str, Any]:
+        return {}
+
+    def default_tasks(self, labels: list[str]) -> list[dict[str, Any]] | None:
+        if labels == ["target"]:
+            return None
+        if not {"cn", "ad"} & {label.casefold() for label in labels}:
+            raise InputError("its labels include neither CN nor AD")
+        return [{"target": "CN", "outlier": "AD"}, {"target": "AD", "outlier": "CN"}]
+
+    def label_file(self) -> str:
+        return str(self.labels or self.path)
+
+    def tables(self) -> list[Path]:
+        return [Path(self.labels)] if self.labels else []
+
+    def files(self) -> list[Path]:
+        return input_files(self.path)
+
+    def case_files(self, cases: Cases) -> list[Path]:
+        return input_files(cases.path) if all(Path(path).exists() for path in cases.path) else []
+
+    def examples(self, samples: "pd.DataFrame", ends: dict[str, "pd.DataFrame"]) -> Iterator[Example]:
+        from dkrlvoc.datasets.freesurfer.picture import examples
+
+        return examples(samples, ends)
+
+    def facts(self, cohort: "Cohort") -> "Facts":
+        from dkrlvoc.datasets.freesurfer.facts import brain_facts
+
+        return brain_facts(self, cohort)

@@ -1,0 +1,108 @@
+"""`kind: images`, any folder of images, and `kind: breakhis`, whose file names give the labels and patients."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from dkrlvoc.datasets.images.features.registry import DEFAULT_IMAGE_FEATURES, IMAGE_FEATURES
+from dkrlvoc.datasets.images.files import all_files, files_under, images_to_extract
+from dkrlvoc.datasets.keys import COUNT, TEXT, TEXTS, Cases, SheetKeys, key, required
+from dkrlvoc.datasets.kind import Example, Shard, Source, is_absent
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from dkrlvoc.datasets.cohort import Cohort
+    from dkrlvoc.datasets.facts import Facts
+
+BENIGN, MALIGNANT = ["AN", "FA", "PT", "TA"], ["DC", "LC", "MC", "PC"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImageSource(Source, SheetKeys):
+    test_size = 0.2
+    strict_repeats = 1
+    headline_sets = ("stain",)
+    has_pictures = True
+
+    path: str = required(TEXT)
+    features: list[str] = key(
+        TEXTS | {"minItems": 1, "items": {"enum": list(IMAGE_FEATURES)}}, list(DEFAULT_IMAGE_FEATURES)
+    )
+    labels: str | None = key(TEXT)
+    covariates: list[str] = key(TEXTS, [])
+    shard_size: int = key(COUNT, 256)
+
+    def set_names(self) -> list[str]:
+        return self.features
+
+    def is_scaled(self, features: str, protocol: str) -> bool:
+        return features not in ("wavelet", "wavelet_thumbnail")
+
+    def label_file(self) -> str:
+        return self.labels or self.path
+
+    def tables(self) -> list[Path]:
+        return [Path(self.labels)] if self.labels else []
+
+    def files(self) -> list[Path]:
+        return all_files(self.as_dict())
+
+    def case_files(self, cases: Cases) -> list[Path]:
+        return [file for path in map(Path, cases.path) for file in (files_under(path) if path.is_dir() else [path])]
+
+    def to_extract(self, files: list[Path]) -> list[Path]:
+        return images_to_extract(self.as_dict(), files)
+
+    def extraction_modules(self) -> list[str]:
+        sets = [IMAGE_FEATURES[name].rpartition(".")[0] for name in self.features]
+        return ["dkrlvoc.datasets.images.extraction", *sets]
+
+    def extract(self, paths: list[Path], workers: int, progress: Callable[[], object] | None = None) -> Shard:
+        from dkrlvoc.datasets.images.extraction import extract
+
+        return extract(paths, self.features, workers, progress)
+
+    def examples(self, samples: "pd.DataFrame", ends: dict[str, "pd.DataFrame"]) -> Iterator[Example]:
+        from dkrlvoc.datasets.images.thumbnails import examples
+
+        return examples(samples, ends)
+
+    def facts(self, cohort: "Cohort") -> "Facts":
+        from dkrlvoc.datasets.images.facts import image_facts
+
+        return image_facts(self, cohort)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Images(ImageSource):
+    kind = "images"
+    reader_module = "dkrlvoc.datasets.images.folders"
+
+    label: str | None = key(TEXT)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BreakHis(ImageSource):
+    kind = "breakhis"
+    reader_module = "dkrlvoc.datasets.images.breakhis"
+
+    magnification: int = key({"enum": [40, 100, 200, 400]}, 400)
+    download: bool = key({"type": "boolean"}, False)
+    download_url: str | None = key(TEXT)
+    download_sha256: str | None = key(TEXT)
+
+    def default_tasks(self, labels: list[str]) -> list[dict[str, Any]] | None:
+        if labels == ["target"]:
+            return None
+        pairs: list[dict[str, Any]] = [{"target": one, "outlier": other} for one in BENIGN for other in MALIGNANT]
+        return [*pairs, {"name": "benign_vs_malignant", "target": BENIGN, "outlier": MALIGNANT}]
+
+    def must_fetch(self) -> bool:
+        return self.download and is_absent(self.path)
+
+    def fetch(self) -> None:
+        from dkrlvoc.datasets.images.breakhis_download import download
+
+        download(self.as_dict())

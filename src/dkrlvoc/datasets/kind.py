@@ -1,0 +1,164 @@
+"""What a kind of dataset provides. The workflow imports this at every start, so it imports nothing heavy."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, cast
+
+from dkrlvoc.datasets.keys import TEXT, Cases, Keys, key
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from dkrlvoc.arrays import Array
+    from dkrlvoc.datasets.cohort import Cohort, Survey
+    from dkrlvoc.datasets.facts import Facts
+
+# What `extract` made of some files, as plain data and arrays.
+Shard = dict[str, Any]
+# What a model keeps of its dataset, to read new cases alike.
+Recipe = dict[str, Any]
+# A sample's row, with the `role` that its picture has in the report, and the picture.
+Example = tuple[dict[str, Any], "Array"]
+
+
+class Reader(Protocol):
+    """The functions of the module that reads a kind's files."""
+
+    def survey(self, source: Any) -> "Survey":
+        """Quick checks of paths and columns, before any long work."""
+
+    def load(self, source: Any, shards: list[Shard]) -> "Cohort":
+        """Every sample, with its features and QC."""
+
+    def survey_cases(self, source: Any, cases: Cases, columns: list[str]) -> object:
+        """Quick checks of `apply_to`, before there is a model. `columns` are those of the survey."""
+
+    def load_cases(self, recipe: Recipe, cases: Cases, workers: int) -> "Cohort":
+        """New cases, read as the model's training data were."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source(Keys):
+    """A dataset's files and how to read them. Each kind is a subclass, whose fields are its config keys."""
+
+    kind: ClassVar[str]
+    reader_module: ClassVar[str]
+
+    # The defaults that differ between kinds.
+    test_size: ClassVar[float] = 0.5
+    strict_repeats: ClassVar[int] = 5
+    # The values of C for the paper's kernel methods, where they are not the methods' own.
+    penalties: ClassVar[list[float] | None] = None
+    # The first of these that a dataset has leads its report.
+    headline_sets: ClassVar[tuple[str, ...]] = ("all",)
+    has_pictures: ClassVar[bool] = False
+
+    path: Any = key(TEXT)
+    label_map: dict[str, Any] = key({"type": "object", "additionalProperties": {"type": ["string", "integer"]}}, {})
+
+    @classmethod
+    def reader(cls) -> Reader:
+        module = import_module(cls.reader_module)
+        return cast(Reader, _DictReader(module) if "spec" in module.load.__annotations__ else module)
+
+    def as_dict(self) -> dict[str, Any]:
+        return {"kind": self.kind} | super().as_dict()
+
+    def placed(self, name: str, output: str) -> "Source":
+        """With the defaults that follow from the dataset's name and the output folder."""
+        return self
+
+    def set_names(self) -> list[str]:
+        """Of its feature sets."""
+        return ["all"]
+
+    def headline_set(self) -> str:
+        return next((name for name in self.headline_sets if name in self.set_names()), self.set_names()[0])
+
+    def is_scaled(self, features: str, protocol: str) -> bool:
+        """What `scale: auto` means."""
+        return True
+
+    def disease_directions(self) -> dict[str, Any] | None:
+        """The user's directions by feature; empty if the features' names tell them, and None if nothing does."""
+        return None
+
+    def default_tasks(self, labels: list[str]) -> list[dict[str, Any]] | None:
+        """None lets each label take its turn as the target."""
+        return None
+
+    def label_file(self) -> str:
+        """Where the labels come from, for messages."""
+        return str(self.path)
+
+    def tables(self) -> list[Path]:
+        """The tables and sheets that the config names one by one."""
+        return []
+
+    def files(self) -> list[Path]:
+        """Every other file that is read, such as those inside a folder."""
+        return []
+
+    def case_files(self, cases: Cases) -> list[Path]:
+        """Every file that is read for the cases, apart from their sheet."""
+        return list(map(Path, cases.path))
+
+    def must_fetch(self) -> bool:
+        """Whether files are still to be downloaded."""
+        return False
+
+    def fetch(self) -> None:
+        raise NotImplementedError
+
+    def to_extract(self, files: list[Path]) -> list[Path]:
+        """Those of `files` whose features take long enough to need jobs of their own."""
+        return []
+
+    def extraction_modules(self) -> list[str]:
+        """The code that `extract` runs."""
+        return []
+
+    def extract(self, paths: list[Path], workers: int, progress: Callable[[], object] | None = None) -> Shard:
+        raise NotImplementedError
+
+    def examples(self, samples: "pd.DataFrame", ends: dict[str, "pd.DataFrame"]) -> Iterator[Example]:
+        """Pictures of samples from the `typical` and the `unusual` end of the tested ones."""
+        return iter(())
+
+    def facts(self, cohort: "Cohort") -> "Facts":
+        from dkrlvoc.datasets.facts import Facts
+
+        return Facts(names_patients=cohort.names_patients)
+
+
+def is_absent(path: str) -> bool:
+    """Whether there is nothing at a path, or only an empty folder."""
+    return not Path(path).exists() or (Path(path).is_dir() and not any(Path(path).iterdir()))
+
+
+@dataclass
+class _DictReader:
+    """A reader that still takes its keys as a dict."""
+
+    module: Any
+
+    def survey(self, source: Source) -> Any:
+        return self.module.survey(source.as_dict())
+
+    def load(self, source: Source, shards: list[Shard]) -> Any:
+        cohort = self.module.load(source.as_dict(), *([shards] if "shards" in self.module.load.__annotations__ else []))
+        cohort.qc = cohort.qc.assign(findings=cohort.qc["reason"].str[:0], doubted=False)
+        return cohort
+
+    def survey_cases(self, source: Source, cases: Cases, columns: list[str]) -> None:
+        keys = source.as_dict()
+        named = {key: keys[key] for key in ("id", "visit", "group", "date") if key in keys}
+        recipe = keys | {"feature_set": "all", "feature_names": columns, "columns": named}
+        recipe["covariates"] = dict.fromkeys(keys.get("covariates", []), "text")
+        if hasattr(self.module, "survey_cases"):
+            self.module.survey_cases(list(map(Path, cases.path)), recipe, cases.as_dict())
+
+    def load_cases(self, recipe: Recipe, cases: Cases, workers: int) -> Any:
+        return self.module.load_cases(list(map(Path, cases.path)), recipe, cases.as_dict() | {"workers": workers})
