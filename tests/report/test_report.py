@@ -182,7 +182,8 @@ def test_unnamed_patients_and_a_target_by_default_are_said(results, tmp_path):
     assert not re.search("No patients are named|by its name", text_of(results))
     copy_of(results, tmp_path, {"clinic": CLINIC})
     change(tmp_path / "resolved_config.yaml", forget)
-    change(tmp_path / "clinic/dataset.json", lambda about: about.update(patients=about["samples"], recipe={}))
+    change(tmp_path / "clinic/dataset.json", lambda about: about.update(patients=about["samples"]))
+    change(tmp_path / "clinic/dataset.json", lambda about: about["facts"].update(names_patients=False))
     write_report(tmp_path)
     for text in (text_of(tmp_path, "answer"), " ".join((tmp_path / "headline.txt").read_text().split())):
         assert "No patients are named" in text and "only by its name" in text
@@ -250,7 +251,7 @@ def test_every_table_of_a_synthetic_dataset_says_so(results):
 def test_other_pictures_and_ids_appear_only_on_request(results, tmp_path, show):
     own = copy_of(results, tmp_path, {"slides": "slides"}) / "slides"
     change(tmp_path / "resolved_config.yaml", lambda config: config.update(show_participants=show))
-    change(own / "dataset.json", lambda about: about.update(kind="images"))
+    change(own / "dataset.json", lambda about: about["facts"].update(public_pictures=False))
     shutil.rmtree(own / "pictures")
     samples, predictions = load_study(own / "work/study.npz").cohort.samples, read_tsv(own / "predictions.tsv")
     write_examples(own / "pictures", Images(path=""), Cohort(samples, {}, samples), predictions, show)

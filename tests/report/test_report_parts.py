@@ -4,7 +4,6 @@ from sklearn.metrics import roc_auc_score
 
 from dkrlvoc.datasets.benchmark.catalogue import benchmark_entry
 from dkrlvoc.methods.registry import METHODS
-from dkrlvoc.report.privacy import OTHER_REASON, reason_kinds
 from dkrlvoc.report.published import published_f1
 from dkrlvoc.report.sections.scores import FALSE_ALARMS, roc_curve
 from dkrlvoc.report.words import METHOD_NAMES, number
@@ -30,16 +29,6 @@ def test_the_area_under_the_drawn_curve_is_the_auroc(digits):
     scores = (np.random.default_rng(0).normal(size=90) + is_outlier).round(digits)
     area = np.trapezoid(roc_curve(scores, is_outlier), FALSE_ALARMS)
     assert area == pytest.approx(roc_auc_score(is_outlier, scores), abs=0.002)
-
-
-def test_a_reason_is_shown_only_as_its_kind():
-    assert reason_kinds("excluded", "something unforeseen about Jane Doe") == [OTHER_REASON]
-    assert reason_kinds(
-        "warning", "has the same values as s01, and counts; processed with FreeSurfer 6.0; the rest"
-    ) == [
-        "the same values as another scan",
-        "another FreeSurfer version",
-    ]
 
 
 def test_rounding_does_not_turn_a_rare_miss_into_none():

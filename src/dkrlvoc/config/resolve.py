@@ -8,7 +8,7 @@ from typing import Any
 from dkrlvoc.config.bundle import bundled_yaml
 from dkrlvoc.config.validation import config_error, plain, validate
 from dkrlvoc.datasets.images.features.registry import DEFAULT_IMAGE_FEATURES, IMAGE_FEATURES
-from dkrlvoc.datasets.registry import IMAGE_KINDS
+from dkrlvoc.datasets.registry import IMAGE_KINDS, source_of
 from dkrlvoc.errors import suggest
 from dkrlvoc.files import file_name
 from dkrlvoc.methods.registry import METHODS
@@ -81,6 +81,14 @@ def _dataset(name: str, dataset: dict[str, Any], config: dict[str, Any]) -> dict
         spec["apply_to"] = cases | {"path": paths if isinstance(paths, list) else [paths]}
     if kind == "benchmark":
         spec = {"name": name, "download_dir": str(Path(config["output"], "downloads"))} | spec
+    source = source_of(spec)
+    spec["scaled"] = {
+        features: {
+            protocol: source.is_scaled(features, protocol) if spec["scale"] == "auto" else spec["scale"] == "zscore"
+            for protocol in ("paper", "strict")
+        }
+        for features in source.set_names()
+    }
     return _with_grids(spec, name)
 
 

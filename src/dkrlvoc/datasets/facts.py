@@ -1,6 +1,6 @@
 """What the report needs to know of a dataset. Its kind writes them, so that nothing else need ask for the kind."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(kw_only=True)
@@ -11,4 +11,20 @@ class Facts:
     unit: str = "sample"
     # If not, each sample merely counts as a patient.
     names_patients: bool
+    # Whether its user could name them, and should be told to.
+    can_name_patients: bool = True
+    # Whether the kind says which labels are the targets, where the config does not.
+    knows_targets: bool = False
+    # What labels and feature sets mean, where their names do not tell.
+    label_words: dict[str, str] = field(default_factory=dict)
+    feature_words: dict[str, str] = field(default_factory=dict)
+    # The labels of a class of targets and of a class of outliers, which the report sets against each other in pairs.
+    classes: dict[str, list[str]] = field(default_factory=dict)
+    # Sentences for the methods section of a manuscript.
+    description: str = ""
+    # Its name among the paper's results, if those can be compared with it.
+    published_as: str = ""
+    # How to read its pictures, if it has any.
+    pictures: str = ""
+    picture_credit: str = ""
     public_pictures: bool = False

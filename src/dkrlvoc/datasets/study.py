@@ -98,6 +98,8 @@ def describe(study: Study, source: Source) -> dict[str, Any]:
         "notes": study.cohort.notes,
         "recipe": study.cohort.recipe,
         "reasons": findings.value_counts(["status", "reason"], sort=False).reset_index().to_dict("records"),
+        "covariates": list(study.cohort.covariates),
+        "has_split": bool((samples["split"] != "").any()),
         "facts": asdict(source.facts(study.cohort)),
     }
 

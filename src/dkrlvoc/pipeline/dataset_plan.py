@@ -22,7 +22,7 @@ PREFLIGHT_CACHE = STATE / "preflight"
 # Keys that reading does not depend on, and those that fitting does.
 _LATER_KEYS = {
     "methods", "models", "protocols", "conventions", "reject", "scale", "test_size", "test_size_sweep", "repeats",
-    "splits", "max_excluded", "apply_to", "directions", "seed",
+    "splits", "max_excluded", "apply_to", "directions", "seed", "scaled",
 }  # fmt: skip
 _FIT_KEYS = ("kind", "scale", "conventions", "reject", "seed", "directions")
 _SPLIT_KEYS = ("protocols", "test_size", "repeats", "seed", "splits")

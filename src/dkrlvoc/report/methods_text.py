@@ -1,17 +1,11 @@
 """A methods section for a manuscript, from the settings that the run used."""
 
-from dkrlvoc.datasets.registry import IMAGE_KINDS
 from dkrlvoc.evaluation.intervals import DRAWS, MIN_PATIENTS
 from dkrlvoc.evaluation.splits import FOLDS
 from dkrlvoc.evaluation.tables import REFERENCE_METHOD
 from dkrlvoc.report.results import SAME_MODEL, Dataset
-from dkrlvoc.report.words import counted, listed, method_name, share, unit
+from dkrlvoc.report.words import counted, listed, method_name, share
 
-IMAGE_FEATURES = {
-    "wavelet": "quantiles of the bands of a three-level db4 wavelet transform of the grey level",
-    "wavelet_thumbnail": "three-level db4 wavelet coefficients of a 32 × 24 grey thumbnail",
-    "stain": "quantiles of the three-level db4 wavelet bands of the colour-deconvolved stains",
-}
 CONVENTIONS = {
     "equations": "the equations of Gautam et al. (2020)",
     "released": "the code released by Gautam et al. (2020)",
@@ -22,32 +16,27 @@ GUARDED = {"mlockelm", "dkrlvoc"}
 
 
 def _data(dataset: Dataset) -> str:
-    about, spec = dataset.about, dataset.spec
+    about, facts = dataset.about, dataset.facts
     labels = ", ".join(f"{counts['samples']:,} {label}" for label, counts in about["labels"].items())
-    text = f"The dataset {dataset.title} comprised {counted(about['samples'], unit(dataset))} ({labels})"
-    if dataset.kind == "breakhis":
-        text += f" at {about['recipe']['magnification']}X"
+    text = f"The dataset {dataset.title} comprised {counted(about['samples'], facts.unit)} ({labels})"
     if dataset.has_repeated_patients:
         text += f" from {counted(about['patients'], 'patient')}"
-    elif dataset.names_patients:
+    elif facts.names_patients:
         text += ", one from each patient"
     else:
         text += ", each counted as one patient since no patient IDs were given"
     if excluded := about["qc"]["excluded"]:
         text += f", after {counted(excluded, 'exclusion')}"
-    if limits := spec.get("max_per_label"):
+    if limits := dataset.sampling.max_per_label:
         text += f"; at most {listed(f'{most} {label}' for label, most in limits.items())} were drawn at random"
-    meanings = IMAGE_FEATURES if dataset.kind in IMAGE_KINDS else {}
-    sets = [f"{name} ({size} {meanings.get(name, 'features')})" for name, size in about["feature_sets"].items()]
+    sets = [
+        f"{name} ({size} {facts.feature_words.get(name, 'features')})" for name, size in about["feature_sets"].items()
+    ]
     if list(about["feature_sets"]) == ["all"]:
         text += f". It had {counted(about['feature_sets']['all'], 'feature')}."
     else:
         text += f". Its feature {'sets were' if len(sets) > 1 else 'set was'} {listed(sets)}."
-    if dataset.kind == "freesurfer":
-        text += (
-            " These were regional FreeSurfer measures, summed over the hemispheres, with volumes divided by the "
-            "estimated intracranial volume."
-        )
+    text = f"{text} {facts.description}".strip()
     task = dataset.tasks[dataset.headline.task]
     if task["outlier"]:
         which = f"In the primary task, of {len(dataset.tasks)}, the" if len(dataset.tasks) > 1 else "The"
@@ -56,22 +45,17 @@ def _data(dataset: Dataset) -> str:
 
 
 def _preparation(dataset: Dataset) -> str:
-    spec, sets = dataset.spec, dataset.about["feature_sets"]
-    steps = [] if dataset.kind in IMAGE_KINDS else ["any missing values were filled with medians"]
-    if covariates := spec.get("covariates"):
+    steps = ["any missing values were filled with medians"]
+    if covariates := dataset.about["covariates"]:
         steps.append(f"features were adjusted for {listed(covariates)} by linear regression")
-    unscaled = [name for name in sets if dataset.kind in IMAGE_KINDS and name.startswith("wavelet")]
-    if spec["scale"] == "zscore" or (spec["scale"] == "auto" and dataset.kind != "freesurfer" and not unscaled):
-        steps.append("features were z-scored")
-    elif spec["scale"] == "auto" and dataset.kind == "freesurfer" and "strict" in spec["protocols"]:
-        steps.append("features were z-scored under the strict protocol")
-    elif spec["scale"] == "auto" and 0 < len(unscaled) < len(sets):
-        steps.append(f"features other than {listed(unscaled)} were z-scored")
-    return f"Using the training targets alone, {listed(steps)}." if steps else "Features were not scaled beforehand."
+    for protocol in dataset.splitting.protocols:
+        if scaled := [name for name in dataset.about["feature_sets"] if dataset.fitting.is_scaled(name, protocol)]:
+            steps.append(f"under the {protocol} protocol {listed(scaled)} features were z-scored")
+    return f"Using the training targets alone, {listed(steps)}."
 
 
 def _models(dataset: Dataset) -> str:
-    names = [method.get("estimator") or method_name(method["name"]) for method in dataset.spec["methods"]]
+    names = [method.estimator or method_name(method.name) for method in dataset.configured]
     if not names:
         return "Only the baseline that accepts every sample was evaluated."
     text = (
@@ -79,7 +63,7 @@ def _models(dataset: Dataset) -> str:
         "sample."
     )
     if KERNEL_FAMILY & set(dataset.methods):
-        text += f" The kernel least-squares methods followed {CONVENTIONS[dataset.spec['conventions']]}."
+        text += f" The kernel least-squares methods followed {CONVENTIONS[dataset.fitting.conventions]}."
     if "ensemble" in dataset.methods:
         text += " Ensemble averaged several one-class scores on the scale of their leave-one-out p-values."
     if own_scale := [method_name(method) for method in dataset.methods if method in SELF_SCALING]:
@@ -102,7 +86,7 @@ def _repeated(dataset: Dataset, protocol: str) -> str:
 
 
 def _strict(dataset: Dataset, has_outliers: bool) -> str:
-    folds = "folds" if "splits" in dataset.spec else f"{FOLDS} folds (fewer if there were fewer target patients)"
+    folds = "folds" if dataset.splitting.splits else f"{FOLDS} folds (fewer if there were fewer target patients)"
     text = f"Under the strict protocol, patients were divided into {folds} for nested cross-validation"
     text += ", with parameters chosen by AUROC in the inner folds. " if has_outliers else ". "
     if (dataset.by_sample.query("protocol == 'strict'")["n_train_patients"] == 1).any():
@@ -110,7 +94,7 @@ def _strict(dataset: Dataset, has_outliers: bool) -> str:
     if guarded := [method_name(method) for method in dataset.methods if method in GUARDED]:
         text += f"The distance to the nearest training sample was added to the score of {listed(guarded)} when large. "
     text += (
-        f"The threshold was set on held-out training targets to flag {share(dataset.spec['reject'])} of new targets."
+        f"The threshold was set on held-out training targets to flag {share(dataset.fitting.reject)} of new targets."
         + _repeated(dataset, "strict")
     )
     if dataset.has_repeated_patients:
@@ -125,15 +109,14 @@ def _strict(dataset: Dataset, has_outliers: bool) -> str:
 
 
 def _paper(dataset: Dataset, has_outliers: bool) -> str:
-    spec = dataset.spec
-    if "splits" in spec:
+    if dataset.splitting.splits:
         text = "the test set was that of an earlier run, where it had one"
-    elif spec.get("split"):
+    elif dataset.about["has_split"]:
         text = "the split given with the data was used"
     else:
-        text = f"{share(spec['test_size'])} of each label's samples were drawn for testing, without regard to patients"
+        text = f"{share(dataset.splitting.test_size)} of each label's samples were drawn for testing, whoever gave them"
     if has_outliers:
-        criterion = "F1" if spec["conventions"] == "equations" else "the geometric mean of precision and recall"
+        criterion = "F1" if dataset.fitting.conventions == "equations" else "√(precision × recall)"
         text += f"; parameters and the rejected share δ were chosen by {criterion} in cross-validation on the rest"
     return (
         f"Under the paper protocol, {text}, and the threshold was set on the training targets' own scores."
@@ -145,9 +128,9 @@ def _procedure(dataset: Dataset) -> str:
     has_outliers = any(task["outlier"] for task in dataset.tasks.values())
     protocols = {"strict": _strict, "paper": _paper}
     sentences = [_preparation(dataset), _models(dataset)]
-    sentences += [say(dataset, has_outliers) for name, say in protocols.items() if name in dataset.spec["protocols"]]
+    sentences += [say(dataset, has_outliers) for name, say in protocols.items() if name in dataset.splitting.protocols]
     sentences += ["For F1, precision and recall the target class was positive."] * has_outliers
-    return " ".join([*sentences, f"The random seed was {dataset.spec['seed']}."])
+    return " ".join([*sentences, f"The random seed was {dataset.fitting.seed}."])
 
 
 def methods_paragraphs(datasets: list[Dataset], versions: dict[str, str]) -> list[str]:

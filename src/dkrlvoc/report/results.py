@@ -1,15 +1,18 @@
 """A results folder, read once for all sections of the report."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
+from itertools import product
 from math import nan
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 import yaml
 
+from dkrlvoc.config.settings import Fitting, Method, Sampling, Splitting
+from dkrlvoc.datasets.facts import Facts
 from dkrlvoc.evaluation.headline import Headline, preferred
 from dkrlvoc.evaluation.outcomes import ACCEPT_ALL, OK
 from dkrlvoc.evaluation.tables import COUNTS, METRICS, REFERENCE_METHOD
@@ -19,6 +22,7 @@ from dkrlvoc.tsv import read_tsv
 KEY = [*Headline._fields, "level"]
 TABLES = ("metrics", "intervals", "parameters", "timings", "f1_by_reject", "f1_by_test_size")
 NOT_EVALUABLE, NO_CALLS, SAME_MODEL = "not evaluable", "no calls: ", "the same model as "
+Part = TypeVar("Part", Sampling, Splitting, Fitting)
 
 
 @dataclass
@@ -53,15 +57,20 @@ class Result:
 class Dataset:
     name: str
     folder: Path
-    spec: dict[str, Any]
+    sampling: Sampling
+    splitting: Splitting
+    fitting: Fitting
+    configured: list[Method]
+    # dataset.json, and the facts in it.
     about: dict[str, Any]
+    facts: Facts
     # This dataset's rows of each of TABLES.
     tables: dict[str, pd.DataFrame]
     show_participants: bool
 
     @property
     def synthetic(self) -> bool:
-        return self.about["synthetic"]
+        return self.sampling.synthetic
 
     @property
     def title(self) -> str:
@@ -69,31 +78,27 @@ class Dataset:
         return f"{self.name} (synthetic)" if self.synthetic else self.name
 
     @property
-    def kind(self) -> str:
-        return self.about["kind"]
-
-    @property
     def methods(self) -> list[str]:
-        return [*(method["name"] for method in self.spec["methods"]), ACCEPT_ALL]
+        return [*(method.name for method in self.configured), ACCEPT_ALL]
 
     @property
     def tasks(self) -> dict[str, dict[str, Any]]:
         return {task["name"]: task for task in self.about["tasks"]}
 
     @property
+    def pairs(self) -> list[str]:
+        """The tasks that set each label of one class against each of the other, whether or not they were run."""
+        return (
+            [f"{one}_vs_{other}" for one, other in product(*self.facts.classes.values())] if self.facts.classes else []
+        )
+
+    @property
     def has_repeated_patients(self) -> bool:
         return self.about["patients"] < self.about["samples"]
 
     @property
-    def names_patients(self) -> bool:
-        """If not, each sample merely counts as a patient."""
-        given = self.spec.get("group") or self.about["recipe"].get("group")
-        return self.kind in ("breakhis", "freesurfer") or self.has_repeated_patients or bool(given)
-
-    @property
     def should_name_patients(self) -> bool:
-        """Whether to warn that it names none. A benchmark's rows are as published, so its user could name none."""
-        return not self.names_patients and self.kind != "benchmark"
+        return self.facts.can_name_patients and not self.facts.names_patients
 
     @cached_property
     def by_sample(self) -> pd.DataFrame:
@@ -120,7 +125,7 @@ class Dataset:
 
     @cached_property
     def headline(self) -> Headline:
-        protocol = preferred("protocol", self.spec["protocols"])
+        protocol = preferred("protocol", self.splitting.protocols)
         rows = self.by_sample[self.by_sample["protocol"] == protocol]
         hopeless = set(rows["task"][rows["status"].str.startswith(NOT_EVALUABLE)])
         task = preferred("task", [name for name in self.tasks if name not in hopeless] or self.tasks)
@@ -150,16 +155,22 @@ class Results:
     datasets: list[Dataset]
 
     def under(self, protocol: str) -> list[Dataset]:
-        return [dataset for dataset in self.datasets if protocol in dataset.spec["protocols"]]
+        return [dataset for dataset in self.datasets if protocol in dataset.splitting.protocols]
+
+
+def _part(part: type[Part], keys: dict[str, Any]) -> Part:
+    return part(**{field.name: keys[field.name] for field in fields(part) if field.name in keys})
 
 
 def load_results(folder: Path) -> Results:
     config = yaml.safe_load((folder / "resolved_config.yaml").read_text(encoding="utf-8"))
     tables = {name: read_tsv(folder / f"{name}.tsv").drop(columns="origin", errors="ignore") for name in TABLES}
     datasets = []
-    for name, spec in config["datasets"].items():
+    for name, keys in config["datasets"].items():
         own = folder / file_name(name)
         about = json.loads((own / "dataset.json").read_text(encoding="utf-8"))
         rows = {key: table[table["dataset"] == name] for key, table in tables.items()}
-        datasets.append(Dataset(name, own, spec, about, rows, config["show_participants"]))
+        parts = _part(Sampling, keys), _part(Splitting, keys), _part(Fitting, keys)
+        methods, facts = [Method(**method) for method in keys["methods"]], Facts(**about["facts"])
+        datasets.append(Dataset(name, own, *parts, methods, about, facts, rows, config["show_participants"]))
     return Results(folder, config, datasets)

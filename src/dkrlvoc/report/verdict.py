@@ -19,7 +19,7 @@ def _with_interval(result: Result, metric: str) -> str:
 
 
 def _cases(dataset: Dataset, result: Result, side: str) -> str:
-    noun = "patient" if result["level"] == "patient" else words.unit(dataset)
+    noun = "patient" if result["level"] == "patient" else dataset.facts.unit
     return counted(result[f"n_{side}"], f"{words.side_name(dataset, side)} {noun}")
 
 
@@ -61,10 +61,10 @@ def details(dataset: Dataset) -> list[str]:
     if not isnan(result["auroc"]):
         sentences += [f"Its AUROC was {_with_interval(result, 'auroc')}.", _comparison(result)]
     if result["protocol"] == "strict" and not isnan(result["false_alarm_rate"]):
-        sentences.append(f"The threshold was set for {words.share(dataset.spec['reject'])} false alarms.")
+        sentences.append(f"The threshold was set for {words.share(dataset.fitting.reject)} false alarms.")
         if dataset.has_repeated_patients:
             sentences.append(
-                f"Counting a patient as flagged when most of their {words.unit(dataset)}s are, "
+                f"Counting a patient as flagged when most of their {dataset.facts.unit}s are, "
                 f"the model {_rates(dataset, dataset.result('patient'))}."
             )
     return list(filter(None, sentences))
@@ -94,7 +94,7 @@ def _about_the_choice(dataset: Dataset) -> list[str]:
 def _about_the_task(dataset: Dataset) -> str:
     if (first := preferred("task", dataset.tasks)) != dataset.headline.task:
         return f"{first} is not evaluable, so the first task that is takes its place."
-    if dataset.kind in ("table", "images") and "tasks" not in dataset.spec and len(dataset.tasks) > 1:
+    if not (dataset.sampling.tasks or dataset.facts.knows_targets) and len(dataset.tasks) > 1:
         return (
             f"The config names no target class, so each label took its turn. {words.side_name(dataset, 'target')} is "
             "the target here only by its name: set tasks in the config to choose."
@@ -117,7 +117,7 @@ def cautions(dataset: Dataset) -> list[str]:
         sentences.append(_about_chance(result))
         if dataset.should_name_patients:
             sentences.append(
-                f"No patients are named, so each {words.unit(dataset)} counts as one. If a patient gave several, these "
+                f"No patients are named, so each {dataset.facts.unit} counts as one. If a patient gave several, these "
                 "figures are too good: set group to the column of patients."
             )
         if min(result["n_target_patients"], result["n_outlier_patients"] or MIN_PATIENTS) < MIN_PATIENTS:

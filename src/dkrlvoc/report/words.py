@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from math import isnan
 
-from dkrlvoc.datasets.images.kind import BENIGN, MALIGNANT
 from dkrlvoc.report.results import Dataset, Result
 
 MISSING = "–"
@@ -19,12 +18,6 @@ METRIC_NAMES = {
     "accuracy": "Accuracy", "gmean": "G-mean", "precision": "Precision", "recall": "Recall",
 }  # fmt: skip
 HEADLINE_METRICS = ("detection_rate", "false_alarm_rate", "auroc", "f1")
-SUBTYPES = {
-    "AN": "adenosis", "FA": "fibroadenoma", "PT": "phyllodes tumour", "TA": "tubular adenoma",
-    "DC": "ductal carcinoma", "LC": "lobular carcinoma", "MC": "mucinous carcinoma", "PC": "papillary carcinoma",
-}  # fmt: skip
-PAIRS = [f"{target}_vs_{outlier}" for target in BENIGN for outlier in MALIGNANT]
-_UNITS = {"breakhis": "image", "images": "image", "freesurfer": "scan"}
 
 
 def method_name(method: str) -> str:
@@ -45,21 +38,16 @@ def share(value: float) -> str:
     return f"{100 * value:g}%"
 
 
-def unit(dataset: Dataset) -> str:
-    return _UNITS.get(dataset.kind, "sample")
-
-
 def patient(dataset: Dataset) -> str:
     """What the strict protocol kept apart. It can vouch for patients only where the data name them."""
-    return "patient" if dataset.names_patients else unit(dataset)
+    return "patient" if dataset.facts.names_patients else dataset.facts.unit
 
 
 def side_name(dataset: Dataset, side: str) -> str:
     """What the headline task's `target` or `outlier` labels are called together."""
     labels = dataset.tasks[dataset.headline.task][side]
-    if dataset.kind == "breakhis" and labels in (BENIGN, MALIGNANT):
-        return "benign" if labels == BENIGN else "malignant"
-    return listed(labels, "or") if 0 < len(labels) <= 3 else side
+    named = (name for name, members in dataset.facts.classes.items() if members == labels)
+    return next(named, listed(labels, "or") if 0 < len(labels) <= 3 else side)
 
 
 def subject(dataset: Dataset) -> str:

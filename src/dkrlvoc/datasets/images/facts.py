@@ -1,10 +1,36 @@
 """What the report says of a dataset of images."""
 
+from dataclasses import replace
+
 from dkrlvoc.datasets.cohort import Cohort
 from dkrlvoc.datasets.facts import Facts
-from dkrlvoc.datasets.images.kind import BreakHis, ImageSource
+from dkrlvoc.datasets.images.kind import BENIGN, MALIGNANT, BreakHis, ImageSource
+
+FEATURE_WORDS = {
+    "wavelet": "quantiles of the bands of a three-level db4 wavelet transform of the grey level",
+    "wavelet_thumbnail": "three-level db4 wavelet coefficients of a 32 × 24 grey thumbnail",
+    "stain": "quantiles of the three-level db4 wavelet bands of the colour-deconvolved stains",
+}
+SUBTYPES = {
+    "AN": "adenosis", "FA": "fibroadenoma", "PT": "phyllodes tumour", "TA": "tubular adenoma",
+    "DC": "ductal carcinoma", "LC": "lobular carcinoma", "MC": "mucinous carcinoma", "PC": "papillary carcinoma",
+}  # fmt: skip
+PAPER_MAGNIFICATION = 400
 
 
 def image_facts(source: ImageSource, cohort: Cohort) -> Facts:
-    public = isinstance(source, BreakHis)
-    return Facts(unit="image", names_patients=public or cohort.names_patients, public_pictures=public)
+    hint = "If the rows differ mainly in colour or focus, the model may be seeing the preparation and not the tissue."
+    facts = Facts(unit="image", names_patients=cohort.names_patients, feature_words=FEATURE_WORDS, pictures=hint)
+    if not isinstance(source, BreakHis):
+        return facts
+    return replace(
+        facts,
+        names_patients=True,
+        knows_targets=True,
+        label_words=SUBTYPES,
+        classes={"benign": BENIGN, "malignant": MALIGNANT},
+        description=f"The magnification was {source.magnification}X.",
+        published_as="breakhis" if source.magnification == PAPER_MAGNIFICATION else "",
+        picture_credit="" if cohort.recipe.get("synthetic") else "From BreakHis (Spanhol et al. 2016).",
+        public_pictures=True,
+    )

@@ -31,7 +31,7 @@ SYMBOLS = {"reject": "δ", "n_clusters": "k"}
 
 
 def _protocol(dataset: Dataset) -> str:
-    return "paper" if "paper" in dataset.spec["protocols"] else "strict"
+    return "paper" if "paper" in dataset.splitting.protocols else "strict"
 
 
 def _measures(dataset: Dataset) -> pd.DataFrame:
@@ -115,7 +115,7 @@ def _parameters(dataset: Dataset) -> list[Block]:
         best = max(texts, key=texts.count, default=words.MISSING)
         return best + (f" ({texts.count(best)} of {len(texts)} fits)" if len(texts) > 1 and " = " in best else "")
 
-    protocols = dataset.spec["protocols"]
+    protocols = dataset.splitting.protocols
     rows = [
         [words.method_name(method), *(commonest(chosen.get((method, protocol), [])) for protocol in protocols)]
         for method in dataset.methods[:-1]

@@ -46,7 +46,7 @@ TERMS = [
 
 def _table(dataset: Dataset) -> Table:
     by_patient = dataset.has_repeated_patients and dataset.headline.protocol == "strict"
-    levels = {"sample": words.unit(dataset)} | ({"patient": "patient"} if by_patient else {})
+    levels = {"sample": dataset.facts.unit} | ({"patient": "patient"} if by_patient else {})
     rows: list[list[str | Cell]] = [
         [
             words.method_name(method),

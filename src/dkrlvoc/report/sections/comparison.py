@@ -37,7 +37,7 @@ def _every_method(dataset: Dataset) -> Table:
     for method in dataset.methods:
         result = dataset.result(method=method)
         rows.append([words.method_name(method), *metric_cells(result), *(_differences(result) if paired else [])])
-    caption = f"{words.subject(dataset)}, {dataset.headline.protocol} protocol, by {words.unit(dataset)}."
+    caption = f"{words.subject(dataset)}, {dataset.headline.protocol} protocol, by {dataset.facts.unit}."
     copies = dataset.by_sample[dataset.by_sample["note"].str.startswith(SAME_MODEL)].drop_duplicates("method")
     caption += "".join(f" {words.method_name(copy.method)} is {copy.note}." for copy in copies.itertuples())
     return Table(
@@ -76,7 +76,7 @@ def methods_compared(results: Results) -> Section:
 
 
 def _both_protocols(dataset: Dataset) -> list[Block]:
-    if len(dataset.spec["protocols"]) < len(PROTOCOLS):
+    if len(dataset.splitting.protocols) < len(PROTOCOLS):
         return []
     rows: list[list[str | Cell]] = []
     for method in dataset.methods:
@@ -85,7 +85,7 @@ def _both_protocols(dataset: Dataset) -> list[Block]:
         rows.append([words.method_name(method), *cells])
     results = (dataset.result(method=ACCEPT_ALL, protocol=protocol) for protocol in PROTOCOLS)
     sizes = [
-        f"{words.counted(one['n_target'] + one['n_outlier'], words.unit(dataset))} under {one['protocol']}"
+        f"{words.counted(one['n_target'] + one['n_outlier'], dataset.facts.unit)} under {one['protocol']}"
         for one in results
         if one.tested
     ]

@@ -4,11 +4,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from dkrlvoc.datasets.freesurfer.morphometry import FEATURE_SETS
-from dkrlvoc.datasets.registry import IMAGE_KINDS
 from dkrlvoc.report import canvas, words
 from dkrlvoc.report.blocks import Block, Figure, Section, Table, Text, introduced, per_dataset
 from dkrlvoc.report.results import Dataset, Results
-from dkrlvoc.report.sections.pictures import brain_slices
 from dkrlvoc.tsv import read_tsv
 
 BRAIN_BLOCKS = {"thickness_": "Cortical thickness", "volume_": "Volume", "wm_": "White matter volume"}
@@ -44,12 +42,12 @@ def _dataset(dataset: Dataset) -> list[Block]:
     z = dataset.of_headline(read_tsv(dataset.folder / "deviations.tsv"), "task").set_index("feature")["mean_z"]
     left_out = f" Left out, as constant in the targets: {words.counted(z.isna().sum(), 'feature')}." * z.hasnans
     if (z := z.dropna()).empty:
-        return brain_slices(dataset)
+        return []
     sides = " against ".join(words.side_name(dataset, side) for side in ("outlier", "target"))
-    title = f"{dataset.title}: {sides}" + (", adjusted for covariates" if dataset.spec.get("covariates") else "")
+    title = f"{dataset.title}: {sides}" + (", adjusted for covariates" if dataset.about["covariates"] else "")
     # A table of FreeSurfer's measures is drawn like the scans that it came from.
     if set(z.index) <= set(FEATURE_SETS["all"]):
-        return [_regions(dataset, z, title), *brain_slices(dataset)]
+        return [_regions(dataset, z, title)]
     largest = z.iloc[(-z.abs()).to_numpy().argsort(kind="stable")[:MOST_FEATURES]]
     rows = [[name, f"{value:+.1f}"] for name, value in largest.items()]
     return [Table(f"{title}; the {len(rows)} largest of {len(z)}.{left_out}", ["Feature", "SD from the targets"], rows)]
@@ -60,5 +58,5 @@ def deviations(results: Results) -> Section:
         "How far the outliers' mean lies from the targets', in standard deviations (SD) of the targets. This describes "
         "the whole cohort; it is no test of significance, and no model was given it."
     )
-    blocks = per_dataset([dataset for dataset in results.datasets if dataset.kind not in IMAGE_KINDS], _dataset)
+    blocks = per_dataset(results.datasets, _dataset)
     return Section("deviations", "Regions and features that differ", introduced([opening], blocks))

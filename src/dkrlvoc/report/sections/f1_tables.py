@@ -9,8 +9,6 @@ from dkrlvoc.report.blocks import UNCALIBRATED, Block, Cell, Heading, Table, Tex
 from dkrlvoc.report.published import published_f1, published_image_counts
 from dkrlvoc.report.results import Dataset, Results
 
-PAPER_MAGNIFICATION = 400
-
 
 def _table(caption: str, metrics: pd.DataFrame, keys: dict[str, str]) -> list[Block]:
     if metrics["f1"][metrics["method"] != ACCEPT_ALL].isna().all():
@@ -32,10 +30,10 @@ def _table(caption: str, metrics: pd.DataFrame, keys: dict[str, str]) -> list[Bl
 def _own_tables(dataset: Dataset, protocol: str) -> list[Block]:
     rows = dataset.by_sample[dataset.by_sample["protocol"] == protocol]
     caption = f"{dataset.title}: F1 in percent, {protocol} protocol"
-    if dataset.kind != "breakhis":
+    if not dataset.pairs:
         return _table(f"{caption}.", rows, {"task": "Task", "features": "Features"})
     # The paper's average is over the pairs alone.
-    is_pair, blocks = rows["task"].isin(words.PAIRS), []
+    is_pair, blocks = rows["task"].isin(dataset.pairs), []
     for features, own in rows[is_pair].groupby("features", sort=False):
         blocks += _table(f"{caption}, {features} features.", own, {"task": "Pair"})
     return blocks + _table(f"{caption}, other tasks.", rows[~is_pair], {"task": "Task", "features": "Features"})
@@ -75,9 +73,9 @@ def _as_printed(f1: float) -> Cell:
     return Cell(f"{f1:.2f}", shade=heat_cell(f1).shade)
 
 
-def _mean_over_pairs(rows: pd.DataFrame) -> list[str]:
+def _mean_over_pairs(rows: pd.DataFrame, pairs: list[str]) -> list[str]:
     """The mean of the 16 pairs, its SD between repeats, and the SD between pairs."""
-    f1 = 100 * rows.pivot(index="task", columns="repeat", values="f1").reindex(words.PAIRS)
+    f1 = 100 * rows.pivot(index="task", columns="repeat", values="f1").reindex(pairs)
     by_repeat = f1.mean(skipna=False)
     figures = by_repeat.mean(skipna=False), by_repeat.std(skipna=False), f1.mean(axis=1).std(skipna=False)
     return [heat_cell(value).text for value in figures]
@@ -90,12 +88,14 @@ def _beside_table_21(dataset: Dataset, rows: pd.DataFrame, published: pd.DataFra
     means = []
     for method in methods:
         paper = [f"{theirs[method].mean():.2f}", f"{theirs[method].std():.1f}"] if method in theirs else ["", ""]
-        means.append([words.method_name(method), *paper, *_mean_over_pairs(rows[rows["method"] == method])])
+        means.append(
+            [words.method_name(method), *paper, *_mean_over_pairs(rows[rows["method"] == method], dataset.pairs)]
+        )
     ours = (100 * rows.set_index(["task", "method"])["f1"]).groupby(["task", "method"])
     mean, spread = ours.mean(skipna=False), ours.std().dropna()
     compared = [method for method in methods if method in theirs]
     by_pair: list[list[str | Cell]] = []
-    for task in (task for task in words.PAIRS if task in dataset.tasks):
+    for task in (task for task in dataset.pairs if task in dataset.tasks):
         by_pair.append([task])
         for key in ((task, method) for method in compared):
             by_pair[-1] += [
@@ -119,8 +119,8 @@ def _beside_table_21(dataset: Dataset, rows: pd.DataFrame, published: pd.DataFra
 
 
 def _breakhis(dataset: Dataset) -> list[Block]:
-    rows = dataset.by_sample[(dataset.by_sample["protocol"] == "paper") & dataset.by_sample["task"].isin(words.PAIRS)]
-    if dataset.about["recipe"].get("magnification") != PAPER_MAGNIFICATION or rows.empty:
+    rows = dataset.by_sample[(dataset.by_sample["protocol"] == "paper") & dataset.by_sample["task"].isin(dataset.pairs)]
+    if rows.empty:
         return []
     counts, labels = published_image_counts(), dataset.about["labels"]
     blocks: list[Block] = [
@@ -130,7 +130,7 @@ def _breakhis(dataset: Dataset) -> list[Block]:
             "caution",
         ),
         Table(
-            f"{dataset.title}: images at {PAPER_MAGNIFICATION}X.",
+            f"{dataset.title}: images at 400X.",
             ["", *counts],
             [
                 ["Table 19", *map(str, counts.values())],
@@ -146,9 +146,9 @@ def _breakhis(dataset: Dataset) -> list[Block]:
 def _benchmarks(datasets: list[Dataset]) -> list[Block]:
     published = published_f1().query(f"method == '{REFERENCE_METHOD}'").set_index(["dataset", "task"]).sort_index()
     rows: list[list[str | Cell]] = []
-    for dataset in (one for one in datasets if one.kind == "benchmark" and REFERENCE_METHOD in one.methods):
+    for dataset in (one for one in datasets if REFERENCE_METHOD in one.methods):
         for task in dataset.tasks:
-            for theirs in published[published.index.isin([(dataset.spec["name"], task)])].itertuples():
+            for theirs in published[published.index.isin([(dataset.facts.published_as, task)])].itertuples():
                 ours = (
                     dataset.result(task=task, protocol="paper", method=one) for one in (REFERENCE_METHOD, ACCEPT_ALL)
                 )
@@ -161,7 +161,7 @@ def _benchmarks(datasets: list[Dataset]) -> list[Block]:
 
 def beside_the_paper(results: Results) -> list[Block]:
     # Made-up pictures have nothing to set beside the paper's.
-    datasets = [dataset for dataset in results.under("paper") if not dataset.synthetic]
-    parts = [(dataset.title, _breakhis(dataset)) for dataset in datasets if dataset.kind == "breakhis"]
-    blocks = folds([*parts, ("Benchmarks", _benchmarks(datasets))])
+    datasets = [one for one in results.under("paper") if one.facts.published_as and not one.synthetic]
+    parts = [(dataset.title, _breakhis(dataset)) for dataset in datasets if dataset.pairs]
+    blocks = folds([*parts, ("Benchmarks", _benchmarks([one for one in datasets if not one.pairs]))])
     return introduced([Heading("Beside the published figures")], blocks)

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from dkrlvoc.datasets.images.kind import BENIGN, MALIGNANT
 from dkrlvoc.report import canvas, words
 from dkrlvoc.report.blocks import Block, Figure, Section, Text, introduced, per_dataset
 from dkrlvoc.report.results import Dataset, Results
@@ -20,9 +19,9 @@ EXPLAINED = {
 def _values(dataset: Dataset, protocol: str, method: str, metric: str) -> np.ndarray:
     values = [
         dataset.result(task=task, protocol=protocol, method=method)[metric] if task in dataset.tasks else np.nan
-        for task in words.PAIRS
+        for task in dataset.pairs
     ]
-    return np.reshape(values, (len(BENIGN), len(MALIGNANT)))
+    return np.reshape(values, [len(labels) for labels in dataset.facts.classes.values()])
 
 
 def _heat_maps(dataset: Dataset, protocol: str) -> list[Block]:
@@ -39,7 +38,7 @@ def _heat_maps(dataset: Dataset, protocol: str) -> list[Block]:
         panel.imshow(values, cmap=colours, vmin=low, vmax=high, aspect="auto", interpolation="nearest")
         # Plain text costs a fraction of what ticks do.
         panel.set_axis_off()
-        for index, (target, outlier) in enumerate(zip(BENIGN, MALIGNANT, strict=True)):
+        for index, (target, outlier) in enumerate(zip(*dataset.facts.classes.values(), strict=True)):
             panel.text(-0.6, index, target, ha="right", va="center", size=8.5)
             panel.text(index, 3.6, outlier, ha="center", va="top", size=8.5)
         for (row, column), value in np.ndenumerate(values):
@@ -54,12 +53,14 @@ def _heat_maps(dataset: Dataset, protocol: str) -> list[Block]:
 
 
 def _dataset(dataset: Dataset) -> list[Block]:
-    protocols = [protocol for protocol in SHOWN if protocol in dataset.spec["protocols"]]
-    return [block for protocol in protocols for block in _heat_maps(dataset, protocol)]
+    protocols = [protocol for protocol in SHOWN if protocol in dataset.splitting.protocols]
+    rows, columns = (
+        words.listed(f"{dataset.facts.label_words[label]} ({label})" for label in labels)
+        for labels in dataset.facts.classes.values()
+    )
+    opening = Text(f"Each row is a target: {rows}. Each column is an outlier: {columns}.")
+    return introduced([opening], [block for protocol in protocols for block in _heat_maps(dataset, protocol)])
 
 
 def pairs(results: Results) -> Section:
-    rows, columns = (words.listed(f"{words.SUBTYPES[one]} ({one})" for one in side) for side in (BENIGN, MALIGNANT))
-    opening = Text(f"Each row is a benign target: {rows}. Each column is a malignant outlier: {columns}.")
-    blocks = per_dataset([dataset for dataset in results.datasets if dataset.kind == "breakhis"], _dataset)
-    return Section("pairs", "Tumour pairs", introduced([opening], blocks))
+    return Section("pairs", "Tumour pairs", per_dataset([one for one in results.datasets if one.pairs], _dataset))

@@ -7,7 +7,6 @@ from matplotlib.axes import Axes
 from PIL import Image
 
 from dkrlvoc.datasets.cohort import UNLABELLED
-from dkrlvoc.datasets.registry import IMAGE_KINDS
 from dkrlvoc.report import canvas, words
 from dkrlvoc.report.blocks import Block, Figure, Section, Text, per_dataset
 from dkrlvoc.report.results import Dataset, Results
@@ -15,10 +14,6 @@ from dkrlvoc.tsv import read_tsv
 
 ENDS = {"typical": "Most typical", "unusual": "Least typical"}
 COLUMNS = 5
-
-
-def _is_hidden(dataset: Dataset) -> bool:
-    return dataset.kind != "breakhis" and not dataset.show_participants
 
 
 def _index(dataset: Dataset) -> pd.DataFrame:
@@ -34,7 +29,7 @@ def _show(panel: Axes, dataset: Dataset, row: dict[str, Any], lines: list[str]) 
 
 
 def _describe(dataset: Dataset, row: dict[str, Any]) -> list[str]:
-    label = words.SUBTYPES.get(row["label"], row["label"]) if dataset.kind == "breakhis" else row["label"]
+    label = dataset.facts.label_words.get(row["label"], row["label"])
     facts = []
     if row["task"]:
         facts.append("target" if row["label"] in dataset.tasks[row["task"]]["target"] else "outlier")
@@ -49,17 +44,13 @@ def _ranking(row: pd.Series) -> str:
     )
 
 
-def _credit(dataset: Dataset) -> str:
-    return " From BreakHis (Spanhol et al. 2016)." if dataset.kind == "breakhis" and not dataset.synthetic else ""
-
-
 def _extremes(dataset: Dataset) -> list[Block]:
-    if _is_hidden(dataset):
+    if not (dataset.facts.public_pictures or dataset.show_participants):
         return [Text("The pictures are hidden, since they may be faces or scans. show_participants: true adds them.")]
     index = _index(dataset)
     if (shown := index[index["role"].isin(list(ENDS))]).empty:
         return []
-    title = f"{dataset.title}: the most and least typical images"
+    title = f"{dataset.title}: the most and least typical {dataset.facts.unit}s"
     figure, axes = canvas.panels(title, len(ENDS) * COLUMNS, COLUMNS, 1.2, (0.08, 0.55, 0.05), indent=0.3)
     for panel in axes:
         panel.set_axis_off()
@@ -69,23 +60,22 @@ def _extremes(dataset: Dataset) -> list[Block]:
         for panel, row in zip(axes[start:][:COLUMNS], shown[shown["role"] == role].to_dict("records"), strict=False):
             _show(panel, dataset, row, _describe(dataset, row))
     caption = (
-        f"{dataset.title}, as ranked by {_ranking(shown.iloc[0])}; one image a patient in each row. An outlier in the "
-        "top row looks like the targets to the model, and a target in the bottom row does not. If the rows differ "
-        f"mainly in colour or focus, the model may be seeing the preparation and not the tissue.{_credit(dataset)}"
+        f"{dataset.title}, as ranked by {_ranking(shown.iloc[0])}. An outlier in the top row looks like the targets to "
+        f"the model, and a target in the bottom row does not. {dataset.facts.pictures} {dataset.facts.picture_credit}"
     )
     return [Figure(f"images.{dataset.name}", caption, canvas.rendered(figure), photographic=True)]
 
 
 def pictures(results: Results) -> Section:
-    datasets = [dataset for dataset in results.datasets if dataset.kind in IMAGE_KINDS]
-    return Section("images", "Typical and unusual images", per_dataset(datasets, _extremes))
+    datasets = [dataset for dataset in results.datasets if dataset.facts.pictures]
+    return Section("images", "Typical and unusual cases", per_dataset(datasets, _extremes))
 
 
 def wavelet_bands(dataset: Dataset) -> list[Block]:
-    if dataset.kind not in IMAGE_KINDS or _is_hidden(dataset):
+    if not dataset.facts.pictures:
         return []
     index = _index(dataset)
-    rows = index[~index["role"].isin(list(ENDS))].to_dict("records")
+    rows = index[index["role"].str.startswith(("image", "level"))].to_dict("records")
     if not rows:
         return []
     title = f"{dataset.title}: an image and its wavelet bands"
@@ -98,24 +88,6 @@ def wavelet_bands(dataset: Dataset) -> list[Block]:
         _show(panel, dataset, row, [_describe(dataset, row)[0] if name == "image" else name])
     caption = (
         f"{dataset.title}: the db4 transform of one image's grey level, as in the paper's Figure 16. Bright marks an "
-        f"edge in the band's direction; each level is half as fine as the one above.{_credit(dataset)}"
+        f"edge in the band's direction; each level is half as fine as the one above. {dataset.facts.picture_credit}"
     )
     return [Figure(f"wavelet_bands.{dataset.name}", caption, canvas.rendered(figure), photographic=True)]
-
-
-def brain_slices(dataset: Dataset) -> list[Block]:
-    if dataset.kind != "freesurfer":
-        return []
-    if _is_hidden(dataset):
-        return [Text("Scans are hidden. Where segmentations exist, show_participants: true adds a slice of them.")]
-    if not (rows := _index(dataset).to_dict("records")):
-        return [Text("No scan has a segmentation volume (mri/aseg.mgz), so there is no slice to show.")]
-    figure, axes = canvas.panels(f"{dataset.title}: segmentation slices", len(rows), 2, 2.8, (0.1, 0.7, 0.05))
-    for panel, row in zip(axes, rows, strict=True):
-        place = f"{ENDS[row['role']]} with a volume" if row["role"] in ENDS else ""
-        _show(panel, dataset, row, [place, *_describe(dataset, row)])
-    caption = (
-        f"{dataset.title}: coronal slices through the hippocampi (yellow), with the ventricles in purple and the "
-        "person's left on the left."
-    )
-    return [Figure(f"slices.{dataset.name}", caption, canvas.rendered(figure), photographic=True)]

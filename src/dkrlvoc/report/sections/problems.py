@@ -1,13 +1,11 @@
 """What was left out, and which results are missing or doubtful."""
 
-from collections import Counter
-
 import pandas as pd
 
 from dkrlvoc.evaluation.outcomes import ACCEPT_ALL, OK
 from dkrlvoc.report import words
 from dkrlvoc.report.blocks import Block, Bullets, Fold, Section, Table, Text, per_dataset
-from dkrlvoc.report.privacy import reason_kinds, scrubbed
+from dkrlvoc.report.privacy import scrubbed
 from dkrlvoc.report.results import NO_CALLS, SAME_MODEL, Dataset, Results
 
 STATUSES = {"excluded": "Excluded", "warning": "Used with a warning", "unused": "Unused"}
@@ -19,7 +17,7 @@ def _counts(datasets: list[Dataset]) -> Table:
     rows = []
     for dataset in datasets:
         about = dataset.about
-        patients = f"{about['patients']:,}" if dataset.names_patients else "not named"
+        patients = f"{about['patients']:,}" if dataset.facts.names_patients else "not named"
         rows.append([dataset.title, f"{about['samples']:,}", patients, *(f"{about['qc'][one]:,}" for one in STATUSES)])
     caption = "Every input that was found is counted here, and has its own line in the dataset's qc.tsv."
     return Table(caption, ["Dataset", "Samples used", "Patients", *STATUSES.values()], rows)
@@ -29,10 +27,8 @@ def _inputs(dataset: Dataset) -> list[Block]:
     qc = pd.concat([dataset.qc[dataset.qc["status"] == status] for status in STATUSES])
     if qc.empty:
         return []
-    kinds: Counter[tuple[str, str]] = Counter()
-    for (status, reason), count in qc.groupby(["status", "reason"], sort=False).size().items():
-        kinds.update({(STATUSES[status], kind): count for kind in reason_kinds(status, reason)})
-    rows = [[*key, f"{count:,}"] for key, count in kinds.items()]
+    reasons = [one for status in STATUSES for one in dataset.about["reasons"] if one["status"] == status]
+    rows = [[STATUSES[one["status"]], one["reason"].replace("`", ""), f"{one['count']:,}"] for one in reasons]
     blocks: list[Block] = [Table(f"{dataset.title}: inputs by reason.", ["Status", "Reason", "Inputs"], rows, 2)]
     lost = {label: counts for label, counts in dataset.about["labels"].items() if counts["excluded"]}
     if lost:

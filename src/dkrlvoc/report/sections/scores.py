@@ -53,7 +53,7 @@ def _draw_scores(panel: Axes, dataset: Dataset, rows: pd.DataFrame) -> None:
             label = side if name == side else f"{name} ({side})"
             entries.append((panel.stairs(shares, edges, fill=True, fc=(colour, 0.3), ec=colour, lw=1.2), label))
     if dataset.headline.protocol == "strict" and rows["flagged"].notna().all():
-        line = panel.axvline(-np.log(dataset.spec["reject"]), color="black", linestyle="--", linewidth=1)
+        line = panel.axvline(-np.log(dataset.fitting.reject), color="black", linestyle="--", linewidth=1)
         entries.append((line, "flagged from about here"))
     panel.set_xlabel(f"Score of {words.method_name(dataset.headline.method)} (higher is more unusual)")
     panel.set_ylabel("Share of the class (%)")
@@ -72,7 +72,7 @@ def _dataset(dataset: Dataset) -> list[Block]:
     if count == 2:
         _draw_roc(axes[0], dataset, rows)
     _draw_scores(axes[-1], dataset, dataset.of_headline(rows, "method"))
-    caption = f"{title}, by {words.unit(dataset)}."
+    caption = f"{title}, by {dataset.facts.unit}."
     if (repeats := rows["repeat"].nunique()) > 1:
         caption += (
             f" The scores are those of the first of {repeats} repeats" + "; curves are means of all" * (count - 1) + "."
