@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dkrlvoc.datasets.sheets import grids
+from dkrlvoc.datasets.sheets import saved_rows
 from dkrlvoc.datasets.sheets.sheet import read_sheet
 from dkrlvoc.errors import InputError
 
@@ -211,7 +211,7 @@ def test_a_far_cell_is_refused_before_its_rectangle_is_allocated(tmp_path):
 
 
 def test_a_workbook_is_limited_by_its_unpacked_size(tmp_path, monkeypatch):
-    monkeypatch.setattr(grids, "MAX_UNPACKED_BYTES", 100_000)
+    monkeypatch.setattr(saved_rows, "MAX_UNPACKED_BYTES", 100_000)
     path = workbook(tmp_path, visits=ROWS)
     with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/padding.xml", " " * 100_000)
@@ -221,7 +221,7 @@ def test_a_workbook_is_limited_by_its_unpacked_size(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("limit", ["MAX_FILE_BYTES", "MAX_CELLS", "MAX_ROWS", "MAX_COLUMNS"])
 def test_text_beyond_a_limit_is_refused(read, monkeypatch, limit):
-    monkeypatch.setattr(grids, limit, 2)
+    monkeypatch.setattr(saved_rows, limit, 2)
     with pytest.raises(InputError, match="too large"):
         read(CLEAN)
 

@@ -2,15 +2,17 @@
 
 import datetime
 import re
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain, dropwhile, islice
+from itertools import chain, dropwhile, islice, takewhile
 from pathlib import Path
 from statistics import median_high
 from typing import Any
 
-from dkrlvoc.datasets.sheets.grids import Row
+import numpy as np
+
 from dkrlvoc.datasets.sheets.numerals import is_numeral
+from dkrlvoc.datasets.sheets.saved_rows import Row
 from dkrlvoc.errors import InputError
 
 _TOTALS = {"total", "totals", "grand total", "sum", "summe", "gesamt", "mean", "average", "median"}
@@ -72,24 +74,15 @@ def _header_position(path: Path, top: list[Row]) -> int:
     return at
 
 
-def sample_rows(header: list[str], rows: Iterator[Row], skipped: dict[int, str]) -> Iterator[Row]:
-    """The rows that are samples. The others' lines are added to `skipped`, with the reason."""
-    last: deque[Row] = deque()
-    first_cells: Counter[Any] = Counter()
-    for line, cells in rows:
-        if cell_text(cells[-1]) == header[-1] and list(map(cell_text, cells)) == header:
-            skipped[line] = "repeats the column names"
-            continue
-        if not last and all(map(_UNIT.fullmatch, _filled(cells))):
-            skipped[line] = "gives the columns' units"
-            continue
-        first_cells[cell_text(cells[0])] += 1
-        last.append((line, cells))
-        if len(last) > _LONGEST_FOOTER:
-            yield last.popleft()
-    if len(header) > 1:
-        skipped |= _footer(last, first_cells)
-    yield from (row for row in last if row[0] not in skipped)
+def other_rows(header: list[str], cells: np.ndarray) -> dict[int, str]:
+    """The positions of the rows that are no samples, with the reason for each."""
+    like_header = [row for row, cell in enumerate(cells[:, -1]) if cell_text(cell) == header[-1]]
+    found = {row: "repeats the column names" for row in like_header if list(map(cell_text, cells[row])) == header}
+    rows = [row for row in range(len(cells)) if row not in found]
+    for row in takewhile(lambda row: all(map(_UNIT.fullmatch, _filled(cells[row]))), rows):
+        found[row] = "gives the columns' units"
+    last = [(row, cells[row]) for row in rows[-_LONGEST_FOOTER:] if row not in found]
+    return found | (_footer(last, Counter(map(cell_text, cells[:, 0]))) if len(header) > 1 else {})
 
 
 def _footer(last: Sequence[Row], first_cells: Counter[Any]) -> dict[int, str]:

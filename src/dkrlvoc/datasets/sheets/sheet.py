@@ -1,8 +1,7 @@
 """A CSV, TSV or Excel table as a spreadsheet saved it. Columns become text or numbers only when asked for."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +10,10 @@ import pandas as pd
 
 from dkrlvoc.datasets.labels import clean_labels, fold
 from dkrlvoc.datasets.sheets import numerals
-from dkrlvoc.datasets.sheets.grids import Row, check_shape, read_grid
-from dkrlvoc.datasets.sheets.layout import cell_text, sample_rows, split_at_header
+from dkrlvoc.datasets.sheets.layout import cell_text, other_rows, split_at_header
+from dkrlvoc.datasets.sheets.saved_rows import Row, check_shape, read_rows
 from dkrlvoc.errors import InputError, suggest
 
-# A stretch of one column. Text is kept joined by NUL, in a quarter of the memory of separate strings.
-_Block = str | tuple[Any, ...]
 _OTHER = {".": ",", ",": "."}
 
 
@@ -31,26 +28,29 @@ class Sheet:
 
     def __init__(self, path: Path, options: Mapping[str, Any]) -> None:
         self.path = path
-        self.lines: list[int] = []
-        # Lines that are no samples, such as totals, with the reason for each.
-        self.skipped: dict[int, str] = {}
         # Lines with fewer cells than the header; the rest count as empty.
         self.short_lines: set[int] = set()
         self._decimal = options.get("decimal")
         if self._decimal not in (None, ".", ","):
             raise InputError(f"{path}: `decimal` must be '.' or ',', not '{self._decimal}'.")
-        grid = read_grid(path, options)
-        self._separator = grid.separator
-        header, rows = split_at_header(path, grid.rows, options.get("header_row"))
-        self._blocks: dict[str, list[_Block]] = {}
+        rows, self._separator = read_rows(path, options)
+        header, rows = split_at_header(path, rows, options.get("header_row"))
+        lines, cells = self._rectangle(rows, len(header))
+        others = other_rows(header, cells)
+        # Lines that are no samples, such as totals, with the reason for each.
+        self.skipped = {lines[row]: reason for row, reason in others.items()}
+        self.lines = [line for line in lines if line not in self.skipped]
+        cells = np.delete(cells, list(others), axis=0) if others else cells
+        self._columns: dict[str, np.ndarray] = {}
         self._repeated: set[str] = set()
-        for position, (name, blocks) in enumerate(zip(header, self._transpose(header, rows), strict=True)):
-            if name or any(cell_text(cell) for cell in _unpack(blocks)):
+        for position, (name, column) in enumerate(zip(header, cells.T, strict=True)):
+            if name or any(map(cell_text, column)):
                 # pandas gives this name too, so a table that it saved twice has it already.
                 name = name or f"Unnamed: {position}" + ".1" * (f"Unnamed: {position}" in header)
-                if self._blocks.setdefault(name, blocks) != blocks:
+                if name in self._columns and (self._columns[name] != column).any():
                     self._repeated.add(name)
-        self.columns = list(self._blocks)
+                self._columns[name] = column
+        self.columns = list(self._columns)
         if not self.lines:
             raise InputError(f"{path} has column names but no rows. Check the file, `sheet` and `header_row`.")
 
@@ -60,7 +60,7 @@ class Sheet:
     def find(self, *names: str) -> str | None:
         """The first of `names` that is a column, ignoring case and stray spaces, as the file spells it."""
         for name in map(str, names):
-            matches = [name] if name in self._blocks else self._spellings.get(_loose(name), [])
+            matches = [name] if name in self._columns else self._spellings.get(_loose(name), [])
             if len(matches) > 1:
                 raise InputError(f"{self.path}: '{name}' could be the column {' or '.join(matches)}. Rename one.")
             if matches:
@@ -123,7 +123,7 @@ class Sheet:
     def _cells(self, column: str) -> list[Any]:
         if column in self._repeated:
             raise InputError(f"{self.path} has two different columns named '{column}'. Rename or remove one.")
-        return _unpack(self._blocks[column])
+        return self._columns[column].tolist()
 
     @cached_property
     def _spellings(self) -> dict[str, list[str]]:
@@ -134,10 +134,8 @@ class Sheet:
 
     @cached_property
     def _proven_marks(self) -> set[str | None]:
-        return {
-            numerals.proven_mark(cell for cell in _unpack(blocks[:1]) if isinstance(cell, str))
-            for blocks in self._blocks.values()
-        } - {None}
+        tops = (column[: max(50, 100_000 // len(self.columns))] for column in self._columns.values())
+        return {numerals.proven_mark(cell for cell in top if isinstance(cell, str)) for top in tops} - {None}
 
     def _decimal_mark(self, column: str, cells: list[str]) -> str:
         together = "".join(cells)
@@ -171,38 +169,26 @@ class Sheet:
             f"thousands separator. Set `decimal` to '{mark}' for the first, or to '{_OTHER[mark]}' for the second."
         )
 
-    def _transpose(self, header: list[str], rows: Iterator[Row]) -> list[list[_Block]]:
-        columns: list[list[_Block]] = [[] for _ in header]
-        check_shape(self.path, 1, len(header))
-        rows = (self._fitted(line, cells, len(header)) for line, cells in sample_rows(header, rows, self.skipped))
-        while chunk := list(islice(rows, max(50, 100_000 // len(header)))):
-            self.lines += [line for line, _ in chunk]
-            check_shape(self.path, len(self.lines), len(header))
-            for blocks, cells in zip(columns, zip(*(cells for _, cells in chunk), strict=True), strict=True):
-                blocks.append("\0".join(cells) if self._separator else cells)
-        return columns
-
-    def _fitted(self, line: int, cells: Sequence[Any], width: int) -> Row:
-        if len(cells) < width:
-            self.short_lines.add(line)
-            return line, [*cells, *[""] * (width - len(cells))]
-        if any(map(cell_text, cells[width:])):
-            raise InputError(
-                f"{self.path}, line {line} has {len(cells)} cells, but there are {width} column names. Name every "
-                "column and quote cells that hold the separator, or set `separator` or `header_row`."
-            )
-        return line, cells[:width]
+    def _rectangle(self, rows: Iterator[Row], width: int) -> tuple[list[int], np.ndarray]:
+        # NumPy's strings take a quarter of the memory of Python's.
+        dtype = np.dtypes.StringDType() if self._separator else np.dtype(object)
+        lines, table = [], [np.empty((0, width), dtype)]
+        for line, cells in rows:
+            lines.append(line)
+            check_shape(self.path, len(lines), width)
+            if len(cells) < width:
+                self.short_lines.add(line)
+            elif any(map(cell_text, cells[width:])):
+                raise InputError(
+                    f"{self.path}, line {line} has {len(cells)} cells, but there are {width} column names. Name every "
+                    "column and quote cells that hold the separator, or set `separator` or `header_row`."
+                )
+            table.append(np.array([[*cells[:width], *[""] * (width - len(cells))]], dtype))
+        return lines, np.concatenate(table)
 
 
 def _loose(name: str) -> str:
     return fold(name).replace("_", " ")
-
-
-def _unpack(blocks: list[_Block]) -> list[Any]:
-    cells: list[Any] = []
-    for block in blocks:
-        cells += block.split("\0") if isinstance(block, str) else block
-    return cells
 
 
 def read_sheet(path: str | Path, options: Mapping[str, Any]) -> Sheet:

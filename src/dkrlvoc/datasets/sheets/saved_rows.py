@@ -1,12 +1,12 @@
 """The rows of a CSV file or a workbook as they were saved, within limits that bound the memory used."""
 
 import csv
+import os
 import re
 import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -25,32 +25,31 @@ _SEPARATORS = "\t;|,"
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _FILLED_CELL = re.compile(rb' r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 
+# A line number and its cells: text, or in a workbook also numbers, dates and booleans.
 Row = tuple[int, Sequence[Any]]
 
 
-@dataclass
-class Grid:
-    """Each row with its line number. Cells are text, or in a workbook also numbers, dates and booleans."""
-
-    rows: Iterator[Row]
-    # None for a workbook.
-    separator: str | None
-
-
-def read_grid(path: Path, options: Mapping[str, Any]) -> Grid:
+def read_rows(path: Path, options: Mapping[str, Any]) -> tuple[Iterator[Row], str | None]:
+    """The rows, and the separator if the file is text."""
     if not path.is_file():
         problem = "is a folder, not a table" if path.is_dir() else "does not exist"
         raise InputError(f"{path} {problem}. Check the path; a relative one starts at {Path.cwd()}.")
     _check_limit(path, path.stat().st_size, MAX_FILE_BYTES, "bytes")
-    try:
-        with path.open("rb") as file:
-            start = file.read(4)
-    except OSError as error:
-        raise InputError(f"{path} cannot be opened: {error.strerror}.") from error
+    if not os.access(path, os.R_OK):
+        raise InputError(f"{path} cannot be opened: you have no permission to read it.")
+    with path.open("rb") as file:
+        start = file.read(4)
     # By content, since exports named .xls are often text.
     if start in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
-        return Grid(_workbook_rows(path, options.get("sheet"), zipped=start.startswith(b"PK")), None)
-    return _text_grid(path, options)
+        return _workbook_rows(path, options.get("sheet"), zipped=start.startswith(b"PK")), None
+    lines = _lines(path, options.get("encoding"))
+    separator = options.get("separator")
+    if lines and (declared := re.fullmatch(r'"?sep=(.)"?[,;\t]*\s*', lines[0], re.IGNORECASE)):
+        lines[0], separator = "", separator or declared[1]
+    separator = _SEPARATOR_NAMES.get(separator, separator) if separator else _separator(lines)
+    if len(separator) != 1 or separator in '"\r\n':
+        raise InputError(f"{path}: `separator` must be one character, or tab or space, not '{separator}'.")
+    return _text_rows(path, lines, separator), separator
 
 
 def check_shape(path: Path, rows: int, columns: int) -> None:
@@ -67,50 +66,25 @@ def _check_limit(path: Path, amount: int, limit: int, unit: str) -> None:
         )
 
 
-def _text_grid(path: Path, options: Mapping[str, Any]) -> Grid:
-    encoding = options.get("encoding") or _encoding(path)
-    top = [line[:100_000] for line in islice(filter(str.strip, _lines(path, encoding)), 60)]
-    declared = re.fullmatch(r'"?sep=(.)"?[,;\t]*\s*', top[0], re.IGNORECASE) if top else None
-    separator = options.get("separator") or (declared[1] if declared else _separator(top))
-    separator = _SEPARATOR_NAMES.get(separator, separator)
-    if len(separator) != 1 or separator in '"\r\n':
-        raise InputError(f"{path}: `separator` must be one character, or tab or space, not '{separator}'.")
-    rows = _text_rows(path, encoding, separator)
-    return Grid((row for row in rows if not (declared and row[1][0].lower().startswith("sep="))), separator)
-
-
-def _encoding(path: Path) -> str:
+def _lines(path: Path, encoding: str | None) -> list[str]:
     from charset_normalizer import from_path
 
     # A table has too few words for the library's scores of plausibility, which can prefer garbled UTF-8. Given one
     # character to score, it takes UTF-8 wherever the whole file is valid as such.
-    match = from_path(
-        path,
-        cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"],
-        steps=1,
-        chunk_size=1,
-        threshold=10,
-        preemptive_behaviour=False,
-    ).best()
-    if match is None:
-        raise InputError(f"{path} is neither a workbook nor UTF-8 or Western text. If it is text, set `encoding`.")
-    return match.encoding
-
-
-def _lines(path: Path, encoding: str) -> Iterator[str]:
-    longest = 40 * MAX_COLUMNS
-    try:
-        with path.open(encoding=encoding) as file:
-            while line := file.readline(longest + 1):
-                _check_limit(path, len(line), longest, "characters in one line")
-                if "\0" in line:
-                    raise InputError(f"{path} is not a CSV, TSV or Excel file. If it is text, set `encoding`.")
-                yield line.lstrip("\ufeff").rstrip("\x1a")
-    except (UnicodeError, LookupError) as error:
-        raise InputError(f"{path} cannot be read as {encoding} ({error}). Set `encoding`, such as cp1250.") from error
+    encodings = [encoding.lower().removesuffix("-sig")] if encoding else ["utf_8", "utf_16", "utf_32", "cp1252"]
+    match = from_path(path, cp_isolation=encodings, steps=1, chunk_size=1, threshold=10, preemptive_behaviour=False)
+    if match.best() is None or "\0" in (text := str(match.best())):
+        expected = encoding or "UTF-8 or Western"
+        raise InputError(f"{path} is neither a workbook nor {expected} text. If it is text, set `encoding`.")
+    _check_limit(path, max(text.count("\n"), text.count("\r")) // 2, MAX_ROWS, "rows")
+    lines = [line.lstrip("\ufeff") + "\n" for line in re.split(r"\r\n?|\n", text.rstrip("\x1a"))]
+    _check_limit(path, max(map(len, lines)), 40 * MAX_COLUMNS, "characters in one line")
+    return lines
 
 
 def _separator(lines: list[str]) -> str:
+    lines = [line[:100_000] for line in islice(filter(str.strip, lines), 60)]
+
     def split_rows(separator: str) -> tuple[int, int]:
         """How many lines it splits, and how many of those into the same number of cells."""
         rows = (next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in lines)
@@ -121,16 +95,15 @@ def _separator(lines: list[str]) -> str:
     return " " if split_rows(best)[0] == 0 and split_rows(" ")[1] == len(lines) else best
 
 
-def _text_rows(path: Path, encoding: str, separator: str) -> Iterator[Row]:
+def _text_rows(path: Path, lines: list[str], separator: str) -> Iterator[Row]:
     # Padding after a closing quote would fail the strict parser, which is there to catch a quote left open.
     padding = re.compile(rf'" +(?={re.escape(separator)}|$)')
-    lines = (padding.sub('"', line) if separator != " " and '" ' in line else line for line in _lines(path, encoding))
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    trimmed = (padding.sub('"', line) if separator != " " and '" ' in line else line for line in lines)
+    reader = csv.reader(trimmed, delimiter=separator, skipinitialspace=True, strict=True)
     line = 1
     try:
         for cells in reader:
-            if cells:
-                yield line, cells
+            yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(
@@ -147,17 +120,16 @@ def _workbook_rows(path: Path, wanted: str | int | None, zipped: bool) -> Iterat
             _check_archive(path)
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             tabs = [tab for tab in book.sheets_metadata if tab.typ == SheetTypeEnum.WorkSheet]
-            if wanted is None:
-                names = [tab.name for tab in tabs if tab.visible == SheetVisibleEnum.Visible]
-                if len(names) > 1:
-                    names = [name for name in names if book.get_sheet_by_name(name, load_merged_cells=False).height]
-                if len(names) > 1:
-                    raise InputError(
-                        f"{path} has several sheets: {', '.join(names)}. Name one with `sheet` "
-                        "(--worksheet for `dkrlvoc predict`)."
-                    )
-            else:
+            names = [tab.name for tab in tabs if tab.visible == SheetVisibleEnum.Visible]
+            if wanted is not None:
                 names = [_named_sheet(path, [tab.name for tab in tabs], wanted)]
+            elif len(names) > 1:
+                names = [name for name in names if book.get_sheet_by_name(name, load_merged_cells=False).height]
+            if len(names) > 1:
+                raise InputError(
+                    f"{path} has several sheets: {', '.join(names)}. Name one with `sheet` "
+                    "(--worksheet for `dkrlvoc predict`)."
+                )
             if not names:
                 return
             sheet = book.get_sheet_by_name(names[0], load_merged_cells=True)
@@ -165,25 +137,14 @@ def _workbook_rows(path: Path, wanted: str | int | None, zipped: bool) -> Iterat
         raise InputError(
             f"{path} cannot be read as a workbook ({error}). Save it again as .xlsx or CSV, with no password."
         ) from error
-    if sheet.height:
-        yield from _unmerged(sheet.iter_rows(), sheet.merged_cell_ranges or [], (sheet.start or (0, 0))[1])
-
-
-def _unmerged(rows: Iterator[list[Any]], merges: Sequence[Any], first_column: int) -> Iterator[Row]:
-    """A cell merged down a column, such as a patient beside their visits, holds its value in each of its rows."""
-    starting: dict[int, dict[int, int]] = {}
-    for (top, left), (bottom, right) in merges:
-        if left == right:
-            starting.setdefault(top, {})[left - first_column] = bottom
-    running: dict[int, tuple[int, Any]] = {}
-    for index, cells in enumerate(rows):
-        for column, bottom in starting.get(index, {}).items():
-            if 0 <= column < len(cells):
-                running[column] = bottom, cells[column]
-        for column, (bottom, value) in running.items():
-            if index <= bottom:
-                cells[column] = value
-        yield index + 1, cells
+    rows = sheet.to_python(skip_empty_area=False)
+    # A cell merged down a column, such as a patient beside their visits, holds its value in each of its rows.
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or []:
+        for cells in rows[top : bottom + 1]:
+            if left == right < len(cells):
+                cells[left] = rows[top][left]
+    margin = (sheet.start or (0, 0))[1]
+    yield from ((line, cells[margin:]) for line, cells in enumerate(rows, start=1))
 
 
 def _named_sheet(path: Path, names: list[str], wanted: str | int) -> str:
