@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from dkrlvoc.datasets.benchmark.catalogue import benchmark_entry
+from dkrlvoc.datasets.benchmark.catalogue import catalogue
 from dkrlvoc.methods.registry import METHODS
 from dkrlvoc.report.published import published_f1
 from dkrlvoc.report.sections.scores import FALSE_ALARMS, roc_curve
@@ -20,7 +20,7 @@ def test_published_rows_and_method_names_use_our_names():
     table = published_f1()
     assert set(table["method"]) <= METHODS.keys() <= METHOD_NAMES.keys()
     for name, task in table.query("table in (4, 11)")[["dataset", "task"]].drop_duplicates().to_numpy():
-        assert task == f"{benchmark_entry({'name': name})['target']}_vs_rest"
+        assert task == f"{catalogue()[name]['target']}_vs_rest"
 
 
 @pytest.mark.parametrize("digits", [0, 6])

@@ -6,8 +6,8 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 from dkrlvoc.datasets.benchmark import loading as benchmark
-from dkrlvoc.datasets.benchmark.catalogue import benchmark_files, catalogue
-from dkrlvoc.datasets.benchmark.originals import download
+from dkrlvoc.datasets.benchmark.catalogue import catalogue
+from dkrlvoc.datasets.benchmark.kind import Benchmark
 from dkrlvoc.errors import InputError
 
 # Rows, targets and features in the paper, except that it counts 22 features for cardiotocography.
@@ -58,33 +58,33 @@ def test_the_catalogue_names_only_labels_that_it_has():
 
 @pytest.mark.parametrize("name", PUBLISHED)
 def test_each_set_has_the_published_counts(real_data, name):
-    spec = {"name": name, "path": real_data / "uci"}
-    cohort = benchmark.load(spec)
+    source = Benchmark.from_dict({"name": name, "path": real_data / "uci"})
+    cohort = benchmark.load(source, [])
     labels, values = cohort.samples["label"], cohort.features["all"]
     assert (len(values), labels.isin(targets(catalogue()[name])).sum(), values.shape[1]) == PUBLISHED[name]
     assert values.isna().sum().sum() == MISSING.get(name, 0)
-    assert benchmark.survey(spec).labels == labels.value_counts().to_dict()
+    assert benchmark.survey(source).labels == labels.value_counts().to_dict()
     if name in PATIENTS:
         assert cohort.samples["group"].nunique() == PATIENTS[name]
 
 
 @pytest.mark.parametrize("name", ["breast_cancer", "ionosphere"])
 def test_values_are_those_of_the_authors_copy(real_data, name):
-    ours = benchmark.load({"name": name, "path": real_data / "uci"}).features["all"]
+    ours = benchmark.load(Benchmark.from_dict({"name": name, "path": real_data / "uci"}), []).features["all"]
     lines = (real_data / "published_splits" / f"{name}.csv").read_text().splitlines()[1:]
     assert sorted(ours.to_numpy().tolist()) == sorted([float(cell) for cell in line.split(",")[:-2]] for line in lines)
 
 
 def test_a_set_is_surveyed_then_downloaded_once(mirror):
     folder, keys = mirror
-    spec = {"name": "caesarian", **keys}
-    assert benchmark.survey(spec).labels == {"no_caesarian": 34, "caesarian": 46}
+    source = Benchmark.from_dict({"name": "caesarian", **keys})
+    assert benchmark.survey(source).labels == {"no_caesarian": 34, "caesarian": 46}
     served = folder / "00472" / "caesarian.csv.arff"
     served.write_text(MADE_UP_CAESARIAN)
-    download(spec)
+    source.fetch()
     served.unlink()
-    download(spec)
-    assert benchmark.load(spec).features["all"]["age"].tolist() == list(range(20, 100))
+    source.fetch()
+    assert benchmark.load(source, []).features["all"]["age"].tolist() == list(range(20, 100))
 
 
 def test_only_the_wanted_member_leaves_an_archive(mirror):
@@ -92,10 +92,10 @@ def test_only_the_wanted_member_leaves_an_archive(mirror):
     with zipfile.ZipFile(folder / "quality+assessment+of+digital+colposcopies.zip", "w") as archive:
         archive.writestr("Quality Assessment/hinselmann.csv", "wanted")
         archive.writestr("Quality Assessment/green.csv", "other")
-    spec = {"name": "colposcopy", **keys}
-    download(spec)
-    assert list(keys["download_dir"].rglob("*.csv")) == benchmark_files(spec)
-    assert benchmark_files(spec)[0].read_text() == "wanted"
+    source = Benchmark.from_dict({"name": "colposcopy", **keys})
+    source.fetch()
+    assert list(keys["download_dir"].rglob("*.csv")) == source.files()
+    assert source.files()[0].read_text() == "wanted"
 
 
 @pytest.mark.parametrize(("name", "message"), [("iris", "SHA256"), ("glass", "404")])
@@ -104,7 +104,7 @@ def test_a_failed_download_leaves_no_file(mirror, name, message):
     (folder / "iris").mkdir()
     (folder / "iris" / "iris.data").write_text("changed")
     with pytest.raises(InputError, match=rf"{message}(.|\n)*`path`"):
-        download({"name": name, **keys})
+        Benchmark(name=name, **keys).fetch()
     assert not list((keys["download_dir"] / name).glob("*"))
 
 
@@ -112,7 +112,7 @@ def test_a_failed_download_leaves_no_file(mirror, name, message):
 def test_a_file_that_is_not_the_original_is_refused(tmp_path, text):
     (tmp_path / "caesarian.csv.arff").write_text(text)
     with pytest.raises(InputError, match="not the published"):
-        benchmark.load({"name": "caesarian", "path": tmp_path})
+        benchmark.load(Benchmark.from_dict({"name": "caesarian", "path": tmp_path}), [])
 
 
 @pytest.mark.parametrize(
@@ -121,4 +121,4 @@ def test_a_file_that_is_not_the_original_is_refused(tmp_path, text):
 )
 def test_a_set_that_cannot_be_had_fails_in_the_survey(tmp_path, name, local, message):
     with pytest.raises(InputError, match=message):
-        benchmark.survey({"name": name, "path" if local else "download_dir": tmp_path})
+        benchmark.survey(Benchmark.from_dict({"name": name, "path" if local else "download_dir": tmp_path}))

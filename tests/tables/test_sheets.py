@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dkrlvoc.datasets.keys import SheetKeys
 from dkrlvoc.datasets.sheets import saved_rows
 from dkrlvoc.datasets.sheets.sheet import read_sheet
 from dkrlvoc.errors import InputError
@@ -27,7 +28,7 @@ def read(tmp_path):
     def read(content, **options):
         path = tmp_path / "table.csv"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_sheet(path, options)
+        return read_sheet(path, SheetKeys(**options))
 
     return read
 
@@ -98,7 +99,7 @@ def test_floats_come_back_exactly(tmp_path_factory, values, style):
     path = tmp_path_factory.getbasetemp() / "floats.csv"
     text = "x|y\n" + "".join(f"{value!r}|0.5\n" for value in values)
     path.write_text(text.replace(".", decimal).replace("|", separator))
-    assert read_sheet(path, {}).numbers("x").tolist() == values
+    assert read_sheet(path, SheetKeys()).numbers("x").tolist() == values
 
 
 @pytest.mark.parametrize(
@@ -174,14 +175,14 @@ def test_covariates_are_numbers_or_levels(read):
 
 def test_workbook_with_a_title_a_margin_and_an_error(tmp_path):
     rows = [[], ["Visits"], *([None, *("#N/A" if cell is None else cell for cell in row)] for row in ROWS)]
-    sheet = read_sheet(workbook(tmp_path, visits=rows), {})
+    sheet = read_sheet(workbook(tmp_path, visits=rows), SheetKeys())
     assert_clean(sheet)
     assert sheet.lines == [4, 5, 6]
 
 
 def test_workbook_cells_keep_their_meaning(tmp_path):
     rows = [["id", "day", "x"], [7, datetime.date(2024, 1, 2), 1.234], [8.0, datetime.date(2024, 1, 3), "2,5"]]
-    sheet = read_sheet(workbook(tmp_path, visits=rows), {})
+    sheet = read_sheet(workbook(tmp_path, visits=rows), SheetKeys())
     assert sheet.text("id").tolist() == ["7", "8"]
     assert sheet.numbers("x").tolist() == [1.234, 2.5]
     with pytest.raises(InputError, match="dates, such as '2024-01-02'"):
@@ -190,16 +191,20 @@ def test_workbook_cells_keep_their_meaning(tmp_path):
 
 def test_a_merged_cell_belongs_to_each_of_its_rows(tmp_path):
     rows = [[], [None, "x", "patient"], [None, 1, "A"], [None, 2], [None, 3]]
-    assert read_sheet(workbook(tmp_path, merged="C3:C4", visits=rows), {}).text("patient").tolist() == ["A", "A", ""]
+    assert read_sheet(workbook(tmp_path, merged="C3:C4", visits=rows), SheetKeys()).text("patient").tolist() == [
+        "A",
+        "A",
+        "",
+    ]
 
 
 def test_several_sheets_need_the_sheet_key(tmp_path):
     path = workbook(tmp_path, notes=[["Read me"]], visits=ROWS)
     with pytest.raises(InputError, match=r"notes, visits.*`sheet`"):
-        read_sheet(path, {})
+        read_sheet(path, SheetKeys())
     with pytest.raises(InputError, match="Did you mean 'visits'"):
-        read_sheet(path, {"sheet": "visit"})
-    assert_clean(read_sheet(path, {"sheet": "Visits"}))
+        read_sheet(path, SheetKeys(sheet="visit"))
+    assert_clean(read_sheet(path, SheetKeys(sheet="Visits")))
 
 
 def test_a_far_cell_is_refused_before_its_rectangle_is_allocated(tmp_path):
@@ -207,7 +212,7 @@ def test_a_far_cell_is_refused_before_its_rectangle_is_allocated(tmp_path):
     book.active["A1"] = book.active["XFD900000"] = 1
     book.save(tmp_path / "far.xlsx")
     with pytest.raises(InputError, match=r"too large.*cells"):
-        read_sheet(tmp_path / "far.xlsx", {})
+        read_sheet(tmp_path / "far.xlsx", SheetKeys())
 
 
 def test_a_workbook_is_limited_by_its_unpacked_size(tmp_path, monkeypatch):
@@ -216,7 +221,7 @@ def test_a_workbook_is_limited_by_its_unpacked_size(tmp_path, monkeypatch):
     with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/padding.xml", " " * 100_000)
     with pytest.raises(InputError, match="bytes unpacked"):
-        read_sheet(path, {})
+        read_sheet(path, SheetKeys())
 
 
 @pytest.mark.parametrize("limit", ["MAX_FILE_BYTES", "MAX_CELLS", "MAX_ROWS", "MAX_COLUMNS"])
@@ -231,7 +236,7 @@ def test_real_tables_need_no_options(real_data):
     assert len(paths) > 10
     for path in paths:
         header, *lines = (line for line in path.read_text().splitlines() if line.strip(","))
-        sheet = read_sheet(path, {})
+        sheet = read_sheet(path, SheetKeys())
         assert len(sheet) == len(lines)
         separator = "\t" if path.suffix == ".tsv" else ","
         column = header.split(separator)[2].strip('"')

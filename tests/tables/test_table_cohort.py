@@ -3,7 +3,9 @@ import pandas as pd
 import pytest
 
 from dkrlvoc.datasets.cohort import QC_COLUMNS, SAMPLE_COLUMNS, UNLABELLED
+from dkrlvoc.datasets.keys import Cases
 from dkrlvoc.datasets.table import loading as table
+from dkrlvoc.datasets.table.kind import Table
 from dkrlvoc.errors import InputError
 
 VISITS = """visit,patient,dx,part,sex,thick_a,thick_b,volume [ml]
@@ -27,7 +29,11 @@ def save(tmp_path):
 
 @pytest.fixture
 def load(save):
-    return lambda text, **keys: table.load({"path": str(save(text)), **keys})
+    return lambda text, **keys: table.load(Table(path=str(save(text)), **keys), [])
+
+
+def cases(paths, recipe, **keys):
+    return table.load_cases(recipe, Cases(path=paths, **keys), 1)
 
 
 def with_column(name, values):
@@ -36,7 +42,7 @@ def with_column(name, values):
 
 def test_columns_take_their_roles(load):
     cohort = load(VISITS, **KEYS)
-    assert (list(cohort.samples), list(cohort.qc)) == (SAMPLE_COLUMNS, QC_COLUMNS)
+    assert (list(cohort.samples), list(cohort.qc)[:5]) == (SAMPLE_COLUMNS, QC_COLUMNS)
     assert cohort.samples[["sample", "label", "group", "split"]].to_numpy().tolist() == [
         ["007", "healthy", "P 1", "1"],
         ["008", "healthy", "P 1", "2"],
@@ -51,7 +57,7 @@ def test_columns_take_their_roles(load):
 
 
 def test_survey_counts_mapped_labels(save):
-    survey = table.survey({"path": save(VISITS), "label_map": {"ILL": "case"}, **KEYS})
+    survey = table.survey(Table(path=save(VISITS), label_map={"ILL": "case"}, **KEYS))
     assert (survey.labels, survey.columns) == ({"healthy": 3, "case": 1}, ["thick_a", "thick_b", "volume [ml]"])
 
 
@@ -69,9 +75,9 @@ def test_every_row_has_a_qc_line(load):
         ["011", "excluded", "no label", ""],
         ["012", "excluded", "no feature has a value", "ill"],
         ["013", "excluded", "no patient in column 'patient'", "ill"],
-        ["(line 9)", "excluded", "no ID in column 'visit'", "ill"],
-        ["009 (line 10)", "excluded", "repeats an earlier row with the same ID", "healthy"],
-        ["(line 11)", "unused", "a summary row (total)", ""],
+        ["table.csv line 9", "excluded", "no ID in column 'visit'", "ill"],
+        ["009 (2)", "excluded", "repeats an earlier row with the same ID", "healthy"],
+        ["table.csv line 11", "unused", "a summary row (total)", ""],
     ]
 
 
@@ -147,14 +153,14 @@ def test_a_saved_index_and_an_empty_column_are_left_out_with_a_note(load):
 
 def test_cases_match_columns_by_name(save):
     path = save("A,note,Patient,B,VISIT\n1,fine,P1,2,007\n3,,,oops,008\n5,,,6,009\n")
-    cohort = table.load_cases([path], RECIPE, {})
+    cohort = cases([path], RECIPE)
     assert list(cohort.features["all"].to_dict("list").items()) == [("b", [2, 6]), ("a", [1, 5])]
     assert cohort.samples[["sample", "label", "group"]].to_numpy().tolist() == [["007", "", "P1"], ["009", "", "009"]]
     assert cohort.qc.iloc[1, :3].tolist() == ["008", "excluded", "'oops' in column 'B' is not a finite number"]
 
 
 def test_cases_from_several_files_have_distinct_names(save):
-    cohort = table.load_cases([save("a,b\n1,2\n", "x.csv"), save("b;a\n3;4\n", "y.csv")], RECIPE, {})
+    cohort = cases([save("a,b\n1,2\n", "x.csv"), save("b;a\n3;4\n", "y.csv")], RECIPE)
     assert cohort.samples["sample"].nunique() == 2
     assert cohort.features["all"].to_numpy().tolist() == [[2, 1], [3, 4]]
 
@@ -162,7 +168,7 @@ def test_cases_from_several_files_have_distinct_names(save):
 def test_a_sheet_gives_cases_their_patients_and_covariates(save):
     details = save("visit,patient,age,sex\nv2,P9,60,M\nV1,P9,59,M\n", "details.csv")
     recipe = RECIPE | {"covariates": {"age": "number", "sex": "text"}}
-    cohort = table.load_cases([save("visit,a,b\nv1,1,2\nv2,3,4\nv3,5,6\n")], recipe, {"labels": details})
+    cohort = cases([save("visit,a,b\nv1,1,2\nv2,3,4\nv3,5,6\n")], recipe, labels=details)
     assert cohort.samples["group"].tolist() == ["P9", "P9", "v3"]
     np.testing.assert_array_equal(cohort.covariates["age"], [59, 60, np.nan])
     assert cohort.covariates["sex"].tolist() == ["M", "M", ""]
@@ -174,12 +180,12 @@ def test_a_sheet_gives_cases_their_patients_and_covariates(save):
 )
 def test_cases_that_lack_a_column_are_refused_by_name(save, text, recipe, message):
     with pytest.raises(InputError, match=message):
-        table.load_cases([save(text)], RECIPE | recipe, {})
+        cases([save(text)], RECIPE | recipe)
 
 
 def test_published_splits_load_exactly_and_in_order(real_data):
     for path in real_data.glob("published_splits/*.csv"):
-        cohort = table.load({"path": path, "label": "label", "split": "split"})
+        cohort = table.load(Table(path=path, label="label", split="split"), [])
         expected = pd.read_csv(path, dtype=str)
         assert cohort.samples["split"].tolist() == expected["split"].tolist()
         np.testing.assert_array_equal(cohort.features["all"], expected.drop(columns=["label", "split"]).map(float))
@@ -208,7 +214,7 @@ def test_the_label_as_a_code_among_the_features_is_pointed_out(load):
 
 def test_a_case_with_text_for_a_covariate_does_not_stop_the_others(save):
     path = save("visit,age,a,b\nv1,>89,1.5,2\nv2,70,2.5,3\n")
-    cohort = table.load_cases([path], RECIPE | {"covariates": {"age": "number"}}, {})
+    cohort = cases([path], RECIPE | {"covariates": {"age": "number"}})
     assert cohort.qc["reason"].tolist() == ["its age is not a finite number", ""]
     assert cohort.covariates["age"].tolist() == [70]
 

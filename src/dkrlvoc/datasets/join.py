@@ -38,13 +38,13 @@ class Row:
 R = TypeVar("R", bound=Row)
 
 
-def read_covariates(sheet: Sheet, types: Mapping[str, str]) -> pd.DataFrame:
-    """`types` gives each one's: "number", "text", or "" to go by its cells."""
+def read_covariates(sheet: Sheet, types: Mapping[str, str], lenient: bool = False) -> pd.DataFrame:
+    """`types` gives each one's: "number", "text", or "" to go by its cells. `lenient` reads no number as infinity."""
 
     def text(column: str) -> pd.Series:
         return clean_labels(sheet.text(column), None)
 
-    readers = {"number": sheet.numbers, "text": text, "": sheet.covariate}
+    readers = {"number": sheet.values if lenient else sheet.numbers, "text": text, "": sheet.covariate}
     columns = {name: readers[wanted](sheet.require(name, "covariates")) for name, wanted in types.items()}
     return pd.DataFrame(columns, index=range(len(sheet)))
 

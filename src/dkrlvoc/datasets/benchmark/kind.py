@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from dkrlvoc.datasets.benchmark.catalogue import benchmark_entry, benchmark_files
+from dkrlvoc.datasets.benchmark.catalogue import catalogue, find_file
 from dkrlvoc.datasets.keys import TEXT, key
 from dkrlvoc.datasets.kind import Source
+from dkrlvoc.errors import InputError, suggest
 
 if TYPE_CHECKING:
     from dkrlvoc.datasets.cohort import Cohort
@@ -22,11 +23,17 @@ class Benchmark(Source):
     download_dir: str = key(TEXT, "")
     download_url: str | None = key(TEXT)
 
+    @property
+    def entry(self) -> dict[str, Any]:
+        if self.name not in catalogue():
+            raise InputError(f"There is no benchmark '{self.name}' (key `name`). {suggest(self.name, catalogue(), 20)}")
+        return catalogue()[self.name]
+
     def placed(self, name: str, output: str) -> Source:
         return replace(self, name=self.name or name, download_dir=self.download_dir or str(Path(output, "downloads")))
 
     def default_tasks(self, labels: list[str]) -> list[dict[str, Any]]:
-        targets = benchmark_entry(self.as_dict())["target"]
+        targets = self.entry["target"]
         renamed = {old.casefold(): new for old, new in self.label_map.items()}
         return [{"target": renamed.get(one, one)} for one in (targets if isinstance(targets, list) else [targets])]
 
@@ -34,7 +41,16 @@ class Benchmark(Source):
         return str(self.path or self.name)
 
     def files(self) -> list[Path]:
-        return benchmark_files(self.as_dict())
+        """Where they are under `path` or, without one, once they are downloaded."""
+        files = self.entry["files"]
+        if self.path:
+            return [find_file(Path(self.path), file, self.name, alone=len(files) == 1) for file in files]
+        if not all("url" in file for file in files):
+            raise InputError(
+                f"The benchmark '{self.name}' has no public download. "
+                f"Set `path` to your copy of {files[0]['name']}, or to its folder."
+            )
+        return [Path(self.download_dir, self.name, file["name"]) for file in files]
 
     def must_fetch(self) -> bool:
         return not self.path and not all(path.exists() for path in self.files())
@@ -42,7 +58,7 @@ class Benchmark(Source):
     def fetch(self) -> None:
         from dkrlvoc.datasets.benchmark.originals import download
 
-        download(self.as_dict())
+        download(self)
 
     def facts(self, cohort: "Cohort") -> "Facts":
         from dkrlvoc.datasets.benchmark.facts import benchmark_facts

@@ -8,8 +8,9 @@ from typing import Any
 
 import pandas as pd
 
-from dkrlvoc.datasets.benchmark.catalogue import benchmark_entry, benchmark_files
+from dkrlvoc.datasets.benchmark.kind import Benchmark
 from dkrlvoc.datasets.download import fetch
+from dkrlvoc.datasets.keys import SheetKeys
 from dkrlvoc.datasets.sheets.sheet import read_sheet
 from dkrlvoc.errors import InputError
 from dkrlvoc.files import replacing
@@ -17,12 +18,9 @@ from dkrlvoc.files import replacing
 UCI = "https://archive.ics.uci.edu/ml/machine-learning-databases"
 
 
-def download(spec: dict[str, Any]) -> None:
-    """Fetch what `benchmark_files` names, unless the dataset has a `path`."""
-    if spec.get("path"):
-        return
-    mirror = spec.get("download_url")
-    for file, path in zip(benchmark_entry(spec)["files"], benchmark_files(spec), strict=True):
+def download(source: Benchmark) -> None:
+    mirror = source.download_url
+    for file, path in zip(source.entry["files"], source.files(), strict=True):
         url, name = file["url"], PurePosixPath(file["url"]).name
         if "://" not in url:
             url = f"{(mirror or UCI).rstrip('/')}/{url}"
@@ -49,7 +47,7 @@ def read_cells(path: Path, entry: dict[str, Any]) -> pd.DataFrame:
     if not path.is_file():
         raise InputError(f"{path} does not exist. Let the workflow download it, or set `path` to its folder.")
     if entry.get("format") == "sheet":
-        sheet = read_sheet(path, entry)
+        sheet = read_sheet(path, SheetKeys.from_dict(entry))
         return pd.DataFrame({column: sheet.text(column) for column in sheet.columns}).set_axis(sheet.lines)
     rows = {}
     section: list[str] = []

@@ -6,11 +6,12 @@ import re
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from dkrlvoc.datasets.keys import SheetKeys
 from dkrlvoc.datasets.labels import fold
 from dkrlvoc.errors import InputError, suggest
 
@@ -29,7 +30,7 @@ _FILLED_CELL = re.compile(rb' r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 Row = tuple[int, Sequence[Any]]
 
 
-def read_rows(path: Path, options: Mapping[str, Any]) -> tuple[Iterator[Row], str | None]:
+def read_rows(path: Path, keys: SheetKeys) -> tuple[Iterator[Row], str | None]:
     """The rows, and the separator if the file is text."""
     if not path.is_file():
         problem = "is a folder, not a table" if path.is_dir() else "does not exist"
@@ -41,9 +42,9 @@ def read_rows(path: Path, options: Mapping[str, Any]) -> tuple[Iterator[Row], st
         start = file.read(4)
     # By content, since exports named .xls are often text.
     if start in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
-        return _workbook_rows(path, options.get("sheet"), zipped=start.startswith(b"PK")), None
-    lines = _lines(path, options.get("encoding"))
-    separator = options.get("separator")
+        return _workbook_rows(path, keys.sheet, zipped=start.startswith(b"PK")), None
+    lines = _lines(path, keys.encoding)
+    separator = keys.separator
     if lines and (declared := re.fullmatch(r'"?sep=(.)"?[,;\t]*\s*', lines[0], re.IGNORECASE)):
         lines[0], separator = "", separator or declared[1]
     separator = _SEPARATOR_NAMES.get(separator, separator) if separator else _separator(lines)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dkrlvoc.datasets.keys import SheetKeys
 from dkrlvoc.datasets.labels import clean_labels, fold
 from dkrlvoc.datasets.sheets import numerals
 from dkrlvoc.datasets.sheets.layout import cell_text, other_rows, split_at_header
@@ -26,15 +27,15 @@ class NotNumeric(InputError):
 class Sheet:
     """The rows below a header. Make one with `read_sheet`."""
 
-    def __init__(self, path: Path, options: Mapping[str, Any]) -> None:
+    def __init__(self, path: Path, keys: SheetKeys) -> None:
         self.path = path
         # Lines with fewer cells than the header; the rest count as empty.
         self.short_lines: set[int] = set()
-        self._decimal = options.get("decimal")
+        self._decimal = keys.decimal
         if self._decimal not in (None, ".", ","):
             raise InputError(f"{path}: `decimal` must be '.' or ',', not '{self._decimal}'.")
-        rows, self._separator = read_rows(path, options)
-        header, rows = split_at_header(path, rows, options.get("header_row"))
+        rows, self._separator = read_rows(path, keys)
+        header, rows = split_at_header(path, rows, keys.header_row)
         lines, cells = self._rectangle(rows, len(header))
         others = other_rows(header, cells)
         # Lines that are no samples, such as totals, with the reason for each.
@@ -57,9 +58,9 @@ class Sheet:
     def __len__(self) -> int:
         return len(self.lines)
 
-    def find(self, *names: str) -> str | None:
+    def find(self, *names: str | None) -> str | None:
         """The first of `names` that is a column, ignoring case and stray spaces, as the file spells it."""
-        for name in map(str, names):
+        for name in filter(None, names):
             matches = [name] if name in self._columns else self._spellings.get(_loose(name), [])
             if len(matches) > 1:
                 raise InputError(f"{self.path}: '{name}' could be the column {' or '.join(matches)}. Rename one.")
@@ -191,6 +192,5 @@ def _loose(name: str) -> str:
     return fold(name).replace("_", " ")
 
 
-def read_sheet(path: str | Path, options: Mapping[str, Any]) -> Sheet:
-    """Read a table. `options` may hold `sheet`, `separator`, `decimal`, `encoding` and `header_row` (from 1)."""
-    return Sheet(Path(path), options)
+def read_sheet(path: str | Path, keys: SheetKeys | Mapping[str, Any]) -> Sheet:
+    return Sheet(Path(path), keys if isinstance(keys, SheetKeys) else SheetKeys.from_dict(keys))

@@ -7,9 +7,9 @@ from fnmatch import fnmatchcase
 import numpy as np
 import pandas as pd
 
-from dkrlvoc.datasets.cohort import Spec
 from dkrlvoc.datasets.labels import fold
 from dkrlvoc.datasets.sheets.sheet import NotNumeric, Sheet
+from dkrlvoc.datasets.table.kind import Table
 from dkrlvoc.errors import InputError, suggest
 
 _UNIT = (
@@ -44,17 +44,17 @@ def _as_list(patterns: object) -> list[str]:
 
 
 def read_features(
-    sheet: Sheet, spec: Spec, taken: Iterable[str]
+    sheet: Sheet, source: Table, taken: Iterable[str | None]
 ) -> tuple[pd.DataFrame, dict[str, list[str]], list[str]]:
     """The values of all feature columns, the columns of each feature set, and notes on what was left out."""
-    other = {*taken, *matching(sheet, spec.get("exclude_columns") or [], sheet.columns, "exclude_columns")}
+    other = {*taken, *matching(sheet, source.exclude_columns, sheet.columns, "exclude_columns")}
     free = [name for name in sheet.columns if name not in other]
     if not free:
         raise InputError(f"{sheet.path} has no column left to be a feature. Check `separator` and `exclude_columns`.")
-    patterns = spec.get("feature_sets") or {"all": "*"}
+    patterns = source.feature_sets
     sets = {name: matching(sheet, globs, free, f"feature_sets.{name}") for name, globs in patterns.items()}
     wanted = list(dict.fromkeys(column for columns in sets.values() for column in columns))
-    matching(sheet, list(spec.get("directions") or {}), wanted, "directions")
+    matching(sheet, list(source.directions or {}), wanted, "directions")
     vouched = {sheet.find(pattern) for globs in patterns.values() for pattern in _as_list(globs)}
 
     values, notes = _measurements(sheet, wanted, vouched - set(_RESERVED))
