@@ -3,12 +3,9 @@
 import numpy as np
 from PIL import Image
 
-from dkrlvoc.datasets.images import breakhis
-from dkrlvoc.datasets.images import folders as images
-from dkrlvoc.datasets.images.extraction import extract
-from dkrlvoc.datasets.images.files import all_files, images_to_extract
-
-KINDS = {"breakhis": breakhis, "images": images}
+from dkrlvoc.datasets.images import reader
+from dkrlvoc.datasets.keys import Cases
+from dkrlvoc.datasets.registry import source_of
 
 
 def picture(seed=0, height=40, width=56):
@@ -30,13 +27,21 @@ def dataset(kind, path, **keys):
     return {"kind": kind, "path": str(path), "features": ["stain"]} | keys
 
 
+def survey(spec):
+    return reader.survey(source_of(spec))
+
+
+def load_cases(paths, recipe, **keys):
+    return reader.load_cases(recipe, Cases(path=list(map(str, paths)), **keys), workers=2)
+
+
 def load(spec):
     """As the workflow does it, with the shards and their rows out of order."""
-    paths = images_to_extract(spec, all_files(spec))[::-1]
-    shards = [extract(paths[start::2], spec["features"]) for start in (1, 0)]
-    cohort = KINDS[spec["kind"]].load(spec, shards)
+    source = source_of(spec)
+    paths = source.to_extract(source.files())[::-1]
+    cohort = reader.load(source, [source.extract(paths[start::2], workers=1) for start in (1, 0)])
     assert cohort.qc["sample"].is_unique
-    assert set(map(str, all_files(spec))) <= set(cohort.qc["source"])
+    assert set(map(str, source.files())) <= set(cohort.qc["source"])
     assert list(cohort.qc.query("status in ['ok', 'warning']")["sample"]) == list(cohort.samples["sample"])
     return cohort
 

@@ -5,10 +5,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from image_helpers import dataset, load, reason, save, statuses, truncate
+from image_helpers import dataset, load, reason, save, statuses, survey, truncate
 
-from dkrlvoc.datasets.images import breakhis
-from dkrlvoc.datasets.images.files import all_files, breakhis_name
+from dkrlvoc.datasets.images.files import breakhis_name, files_under
 from dkrlvoc.demo.slides import write_slides
 from dkrlvoc.errors import InputError
 
@@ -52,7 +51,7 @@ def test_every_layout_gives_the_same_cohort(official, tmp_path, folders):
     pd.testing.assert_frame_equal(cohort.samples.drop(columns="source"), expected.samples.drop(columns="source"))
     pd.testing.assert_frame_equal(cohort.features["stain"], expected.features["stain"], check_exact=True)
     assert Counter(cohort.qc["status"]) == Counter(ok=16, unused=16 * (len(folders) - 1))
-    assert breakhis.survey(spec).labels == Counter(cohort.samples["label"])
+    assert survey(spec).labels == Counter(cohort.samples["label"])
 
 
 def test_links_are_followed_but_not_round_loops(tmp_path):
@@ -61,7 +60,7 @@ def test_links_are_followed_but_not_round_loops(tmp_path):
     for name, target in {"linked": "../elsewhere", "here": ".", "up": "..", "broken.png": "absent"}.items():
         (root / name).symlink_to(target)
     (tmp_path / "elsewhere" / "back").symlink_to(root)
-    assert all_files(dataset("images", root)) == [root / "broken.png", root / "linked" / "a.png"]
+    assert files_under(root) == [root / "broken.png", root / "linked" / "a.png"]
 
 
 def test_slides_of_one_number_are_one_patient(small):
@@ -136,7 +135,7 @@ def test_covariates_by_patient_slide_or_image(small, tmp_path, rows):
 )
 def test_the_survey_refuses_a_wrong_config(small, keys, message):
     with pytest.raises(InputError, match=message):
-        breakhis.survey(small | keys)
+        survey(small | keys)
 
 
 def test_the_official_names(real_data):
@@ -152,5 +151,5 @@ def test_the_official_names(real_data):
 
 def test_the_real_images(real_data):
     spec = dataset("breakhis", real_data / "breakhis")
-    assert sum(breakhis.survey(spec | {"magnification": 100}).labels.values()) == 172
+    assert sum(survey(spec | {"magnification": 100}).labels.values()) == 172
     assert load(spec).features["stain"].shape == (7, 216)

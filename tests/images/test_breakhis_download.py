@@ -29,7 +29,7 @@ def archive(*names, link=None):
 
 @pytest.fixture
 def serving(tmp_path, monkeypatch):
-    """Serve bytes on 127.0.0.1, and return a dataset that downloads them into tmp_path/data/breakhis."""
+    """Serve bytes on 127.0.0.1, and return the arguments that download them into tmp_path/data/breakhis."""
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     (served := tmp_path / "served").mkdir()
 
@@ -37,8 +37,8 @@ def serving(tmp_path, monkeypatch):
         (served / "a.tar.gz").write_bytes(data)
         return {
             "path": str(tmp_path / "data" / "breakhis"),
-            "download_url": f"http://127.0.0.1:{server.server_port}/a.tar.gz",
-            "download_sha256": hashlib.sha256(data).hexdigest(),
+            "url": f"http://127.0.0.1:{server.server_port}/a.tar.gz",
+            "sha256": hashlib.sha256(data).hexdigest(),
         }
 
     with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=served)) as server:
@@ -52,9 +52,9 @@ def test_the_archive_is_fetched_once_and_only_its_files_remain(serving, tmp_path
     spec, folder = serving(archive(IMAGE)), tmp_path / "data" / "breakhis"
     if folder_exists:
         folder.mkdir(parents=True)
-    download(spec)
+    download(**spec)
     (tmp_path / "served" / "a.tar.gz").unlink()
-    download(spec)
+    download(**spec)
     assert (folder / IMAGE).read_bytes() == b"pixels"
     assert list(folder.parent.iterdir()) == [folder]
 
@@ -63,13 +63,13 @@ def test_a_users_files_are_left_alone(serving, tmp_path):
     (folder := tmp_path / "data" / "breakhis").mkdir(parents=True)
     (folder / "mine.txt").touch()
     with pytest.raises(InputError, match="overwrites nothing"):
-        download(serving(archive(IMAGE)))
+        download(**serving(archive(IMAGE)))
     assert list(folder.iterdir()) == [folder / "mine.txt"]
 
 
 def test_a_wrong_checksum_unpacks_nothing(serving, tmp_path):
     with pytest.raises(InputError, match="SHA256"):
-        download(serving(archive(IMAGE)) | {"download_sha256": "0" * 64})
+        download(**serving(archive(IMAGE)) | {"sha256": "0" * 64})
     assert not (tmp_path / "data" / "breakhis").exists()
 
 
@@ -77,7 +77,6 @@ def test_a_wrong_checksum_unpacks_nothing(serving, tmp_path):
     "build, message",
     [
         (lambda outside: archive(IMAGE, "../../../outside"), "refused"),
-        (lambda outside: archive(IMAGE, outside), "refused"),
         (lambda outside: archive(IMAGE, link=outside), "refused"),
         (lambda outside: archive("readme.txt"), "holds no BreakHis image"),
         (lambda outside: b"<html>Moved</html>", "Could not unpack"),
@@ -85,5 +84,10 @@ def test_a_wrong_checksum_unpacks_nothing(serving, tmp_path):
 )
 def test_a_bad_archive_leaves_nothing_unpacked(serving, tmp_path, build, message):
     with pytest.raises(InputError, match=message):
-        download(serving(build(str(tmp_path / "data" / "outside"))))
+        download(**serving(build(str(tmp_path / "data" / "outside"))))
     assert [path.name for path in (tmp_path / "data").rglob("*")] == [".breakhis.download", "BreaKHis_v1.tar.gz"]
+
+
+def test_an_entry_with_a_full_path_stays_inside_the_folder(serving, tmp_path):
+    download(**serving(archive(IMAGE, str(tmp_path / "outside"))))
+    assert [path.is_relative_to(tmp_path / "data" / "breakhis") for path in tmp_path.rglob("outside")] == [True]

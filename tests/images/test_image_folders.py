@@ -4,10 +4,9 @@ import unicodedata
 
 import pandas as pd
 import pytest
-from image_helpers import dataset, load, picture, reason, save, statuses
+from image_helpers import dataset, load, picture, reason, save, statuses, survey
 from PIL import Image
 
-from dkrlvoc.datasets.images import folders as images
 from dkrlvoc.errors import InputError
 
 
@@ -34,14 +33,14 @@ def test_subfolders_are_labels(folder):
 
 
 def test_a_flat_folder_is_all_targets(folder):
-    assert images.survey(dataset("images", folder / "healthy")).labels == {"target": 2}
+    assert survey(dataset("images", folder / "healthy")).labels == {"target": 2}
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
 def test_a_name_that_is_no_text_is_refused_at_once(folder):
     save(folder / os.fsdecode(b"caf\xe9.png"))
     with pytest.raises(InputError, match=r"caf.*not UTF-8"):
-        images.survey(dataset("images", folder))
+        survey(dataset("images", folder))
 
 
 def test_copies_count_once_and_twins_are_named(folder):
@@ -126,13 +125,13 @@ def test_doubtful_rows_are_accounted_for(folder, rows, sample, status, expected)
 )
 def test_the_survey_refuses_a_wrong_sheet(folder, text, keys, message):
     with pytest.raises(InputError, match=message):
-        images.survey(with_sheet(folder, text) | keys)
+        survey(with_sheet(folder, text) | keys)
 
 
 def test_train_and_test_folders_are_no_labels(tmp_path):
     for seed, name in enumerate(["Train/normal/a.png", "fold1/test/normal/b.png", "val/testis/c.png", "testis/d.png"]):
         save(tmp_path / name, seed)
-    assert images.survey(dataset("images", tmp_path)).labels == {"normal": 2, "testis": 2}
+    assert survey(dataset("images", tmp_path)).labels == {"normal": 2, "testis": 2}
 
 
 def test_a_path_one_folder_too_high_is_pointed_out(folder):

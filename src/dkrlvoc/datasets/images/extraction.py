@@ -25,8 +25,8 @@ def extract(
     """Decode each image once and compute the named feature sets. `progress` is called after each image.
 
     Every entry of the result has a row for each path: `paths`; `digests`, equal where the pixels are; `sizes`, as
-    width and height; `errors`, "" or why the image cannot be used; and in `features` a float32 matrix for each
-    set, NaN where there is an error.
+    width and height; `errors`, "" or why the image cannot be used, and whether it is `damaged`; and in `features` a
+    float32 matrix for each set, NaN where there is an error.
     """
     feature_sets = {name: image_feature_set(name) for name in sets}
     features = {
@@ -34,7 +34,7 @@ def extract(
         for name, (_, columns) in feature_sets.items()
     }
     sizes = np.zeros((len(paths), 2), dtype=np.int64)
-    digests, errors = [""] * len(paths), [""] * len(paths)
+    digests, errors, damaged = [""] * len(paths), [""] * len(paths), [False] * len(paths)
     turn = threading.Lock()
 
     def measure(row: int, rgb: Array) -> None:
@@ -49,14 +49,15 @@ def extract(
             with turn if workers > 1 and count_pixels(path) > LARGE_IMAGE_PIXELS else nullcontext():
                 measure(row, read_rgb(path))
         except UnreadableImage as error:
-            errors[row] = error.reason
+            errors[row], damaged[row] = error.reason, error.damaged
 
     # One BLAS thread each: how BLAS splits a product can change its last bit.
     with threadpool_limits(limits=1), ThreadPoolExecutor(workers) as pool:
         for _ in pool.map(fill, range(len(paths))):
             if progress:
                 progress()
-    return {"paths": list(map(str, paths)), "digests": digests, "sizes": sizes, "errors": errors, "features": features}
+    about = {"paths": list(map(str, paths)), "digests": digests, "sizes": sizes, "errors": errors, "damaged": damaged}
+    return about | {"features": features}
 
 
 def _digest(rgb: Array) -> str:

@@ -2,14 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from dkrlvoc.errors import InputError
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp")
-DEFAULT_MAGNIFICATION = 400
 
 # The class and subtype in a BreakHis file name, and the paper's label for them.
 BREAKHIS_LABELS = {
@@ -42,10 +41,6 @@ def breakhis_name(path: Path) -> BreakHisName | None:
     return BreakHisName(match[0], BREAKHIS_LABELS[subtype], slide, patient, int(magnification))
 
 
-def magnification_of(spec: Mapping[str, Any]) -> int:
-    return int(spec.get("magnification", DEFAULT_MAGNIFICATION))
-
-
 def files_under(folder: Path) -> list[Path]:
     """Every file at any depth, broken links included, sorted. Links to folders are followed unless they lead up."""
     real = folder.resolve()
@@ -65,19 +60,3 @@ def _walk(folder: Path, above: set[Path]) -> Iterator[Path]:
             yield path
         elif (real := path.resolve()) not in above:
             yield from _walk(path, above | {real})
-
-
-def all_files(spec: Mapping[str, Any]) -> list[Path]:
-    folder = Path(spec["path"])
-    if not folder.is_dir():
-        problem = "is a file, not a folder" if folder.exists() else "does not exist"
-        download = ", or `download: true` to fetch BreakHis" if spec["kind"] == "breakhis" else ""
-        raise InputError(f"{folder} {problem}. Set `path` to the folder that holds the images, unpacked{download}.")
-    return files_under(folder)
-
-
-def images_to_extract(spec: Mapping[str, Any], files: Sequence[Path]) -> list[Path]:
-    if spec["kind"] != "breakhis":
-        return [path for path in files if is_image(path)]
-    wanted = magnification_of(spec)
-    return [path for path in files if (name := breakhis_name(path)) and name.magnification == wanted]

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dkrlvoc.datasets.images.features.registry import DEFAULT_IMAGE_FEATURES, IMAGE_FEATURES
-from dkrlvoc.datasets.images.files import all_files, files_under, images_to_extract
+from dkrlvoc.datasets.images.files import breakhis_name, files_under, is_image
 from dkrlvoc.datasets.keys import COUNT, TEXT, TEXTS, Cases, SheetKeys, key, required
 from dkrlvoc.datasets.kind import Example, Shard, Source, is_absent
+from dkrlvoc.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,6 +22,7 @@ BENIGN, MALIGNANT = ["AN", "FA", "PT", "TA"], ["DC", "LC", "MC", "PC"]
 
 @dataclass(frozen=True, kw_only=True)
 class ImageSource(Source, SheetKeys):
+    reader_module = "dkrlvoc.datasets.images.reader"
     test_size = 0.2
     strict_repeats = 1
     headline_sets = ("stain",)
@@ -47,13 +49,18 @@ class ImageSource(Source, SheetKeys):
         return [Path(self.labels)] if self.labels else []
 
     def files(self) -> list[Path]:
-        return all_files(self.as_dict())
+        folder = Path(self.path)
+        if not folder.is_dir():
+            problem = "is a file, not a folder" if folder.exists() else "does not exist"
+            download = ", or `download: true` to fetch BreakHis" if isinstance(self, BreakHis) else ""
+            raise InputError(f"{folder} {problem}. Set `path` to the folder that holds the images, unpacked{download}.")
+        return files_under(folder)
 
     def case_files(self, cases: Cases) -> list[Path]:
         return [file for path in map(Path, cases.path) for file in (files_under(path) if path.is_dir() else [path])]
 
     def to_extract(self, files: list[Path]) -> list[Path]:
-        return images_to_extract(self.as_dict(), files)
+        return list(filter(is_image, files))
 
     def extraction_modules(self) -> list[str]:
         sets = [IMAGE_FEATURES[name].rpartition(".")[0] for name in self.features]
@@ -78,7 +85,6 @@ class ImageSource(Source, SheetKeys):
 @dataclass(frozen=True, kw_only=True)
 class Images(ImageSource):
     kind = "images"
-    reader_module = "dkrlvoc.datasets.images.folders"
 
     label: str | None = key(TEXT)
 
@@ -86,7 +92,6 @@ class Images(ImageSource):
 @dataclass(frozen=True, kw_only=True)
 class BreakHis(ImageSource):
     kind = "breakhis"
-    reader_module = "dkrlvoc.datasets.images.breakhis"
 
     magnification: int = key({"enum": [40, 100, 200, 400]}, 400)
     download: bool = key({"type": "boolean"}, False)
@@ -99,10 +104,13 @@ class BreakHis(ImageSource):
         pairs: list[dict[str, Any]] = [{"target": one, "outlier": other} for one in BENIGN for other in MALIGNANT]
         return [*pairs, {"name": "benign_vs_malignant", "target": BENIGN, "outlier": MALIGNANT}]
 
+    def to_extract(self, files: list[Path]) -> list[Path]:
+        return [path for path in files if (name := breakhis_name(path)) and name.magnification == self.magnification]
+
     def must_fetch(self) -> bool:
         return self.download and is_absent(self.path)
 
     def fetch(self) -> None:
         from dkrlvoc.datasets.images.breakhis_download import download
 
-        download(self.as_dict())
+        download(self.path, self.download_url, self.download_sha256)

@@ -25,9 +25,9 @@ _PNG_BIT_DEPTH = 24  # its offset in the file
 class UnreadableImage(InputError):
     """An image that cannot be used. `reason` says why, without the path."""
 
-    def __init__(self, path: Path, reason: str) -> None:
+    def __init__(self, path: Path, reason: str, damaged: bool = True) -> None:
         super().__init__(f"{path}: {reason}")
-        self.reason = reason
+        self.reason, self.damaged = reason, damaged
 
 
 class _Unsupported(Exception):
@@ -62,9 +62,9 @@ def _explained(path: Path) -> Iterator[None]:
     try:
         yield
     except _Unsupported as error:
-        raise UnreadableImage(path, str(error)) from None
+        raise UnreadableImage(path, str(error), damaged=False) from None
     except Image.DecompressionBombError:
-        raise UnreadableImage(path, _TOO_LARGE) from None
+        raise UnreadableImage(path, _TOO_LARGE, damaged=False) from None
     except UnidentifiedImageError:
         raise UnreadableImage(path, "empty, damaged, or no grey or colour PNG, JPEG, TIFF or BMP") from None
     except PermissionError:

@@ -1,0 +1,15 @@
+"""Why an image is warned of or left out."""
+
+from enum import StrEnum
+
+
+class ImageReason(StrEnum):
+    NOT_AN_IMAGE = "not an image"
+    HIDDEN = "a hidden file, or in a hidden folder"
+    UNSUPPORTED = "an image of unsupported size or format"
+    NO_BREAKHIS_NAME = "not a BreakHis file name"
+    OTHER_MAGNIFICATION = "another magnification"
+    UNKNOWN_MAGNIFICATION = "an unknown magnification"
+    NAME_CLASH = "one name for different pictures"
+    TWIN = "equal in pixels to another image"
+    TWIN_OF_OTHER_LABEL = "equal in pixels to an image with another label"
