@@ -6,7 +6,7 @@ WORKFLOW := Snakefile workflow/rules
 .PHONY: run test test-slow test-all lint format bench
 
 run: .venv/installed
-	$(BIN)/snakemake --cores $(CORES) --rerun-incomplete $(if $(CONFIG),--configfile "$(CONFIG)")
+	$(BIN)/dkrlvoc run --cores $(CORES) --configfile "$(or $(CONFIG),config/config.yaml)"
 
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup -m "not slow"

@@ -9,6 +9,8 @@ min_version("9.27")
 if (source := Path(str(workflow.current_basedir), "src")).is_dir():
     sys.path.insert(0, str(source))
 
+parents_rules = set(workflow.rules)
+
 
 include: "workflow/rules/common.smk"
 include: "workflow/rules/features.smk"
@@ -29,8 +31,16 @@ rule all:
         rules.report.input,
 
 
+if workflow.is_main_process:
+    own_rules = set(workflow.rules) - parents_rules
+    plan.protect_files(lambda path: any(rule.is_producer(str(path)) for rule in own_rules))
+    plan.start_ledger()
+
+
 onsuccess:
-    print(plan.closing_words(), file=sys.stderr)
+    # Only what this run has made or checked is known to be up to date.
+    current = {str(path) for job in workflow.dag.jobs for path in job.output}
+    print(plan.closing_words(lambda path: str(path) in current), file=sys.stderr)
 
 
 onerror:

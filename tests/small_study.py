@@ -60,7 +60,7 @@ def write_study(folder, *names, order=1):
 
 def jobs_in(output):
     """The jobs that Snakemake printed, by the names of their logs, such as `slides/extract.s0`."""
-    return set(re.findall(r"^    log: [^/]+/logs/(.+)\.log$", output, re.MULTILINE))
+    return set(re.findall(r"^    log: (?:[^/]+/)?logs/(.+)\.log$", output, re.MULTILINE))
 
 
 def due(folder, config, snakefile, stages=STAGES):

@@ -44,6 +44,7 @@ def _init(arguments: argparse.Namespace) -> None:
 
 def _run(options: list[str]) -> None:
     from dkrlvoc.config.bundle import ROOT
+    from dkrlvoc.config.yaml_file import check_yaml
 
     known = argparse.ArgumentParser("dkrlvoc run", add_help=False, allow_abbrev=False)
     known.add_argument("--configfile", "--configfiles")
@@ -57,6 +58,11 @@ def _run(options: list[str]) -> None:
     defaults = ["--rerun-incomplete"] + ([] if given.cores else ["--cores", "all"])
     if not given.configfile and (config := Path(given.directory, CONFIG)).is_file():
         defaults += ["--configfile", str(config)]
+    if path := given.configfile or (defaults[-1] if "--configfile" in defaults else None):
+        try:
+            check_yaml(path)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
     # --snakefile takes one value, so it ends the list of config files before a stage could be swallowed.
     os.execv(
         sys.executable, [sys.executable, "-m", "snakemake", *defaults, "--snakefile", str(ROOT / "Snakefile"), *options]

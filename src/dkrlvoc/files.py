@@ -2,9 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+# Each is called with a finished scratch file and the path that it is about to take. A job puts its ledger here.
+before_replacing: list[Callable[[Path, Path], None]] = []
 
 
 @contextmanager
@@ -15,6 +18,8 @@ def replacing(path: str | Path) -> Iterator[Path]:
     scratch = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
         yield scratch
+        for call in before_replacing:
+            call(scratch, path)
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)

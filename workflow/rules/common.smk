@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 from dkrlvoc.pipeline import resources as sizes
 from dkrlvoc.pipeline.plan import JOINED_TABLES, make_plan
@@ -7,9 +8,9 @@ plan = make_plan(config, workflow.overwrite_configfiles or [])
 if workflow.is_main_process:
     plan.prepare(on_cluster=workflow.nodes is not None)
 
-OUT = plan.output
-DATASET = f"{OUT}/{{dataset}}"
-LOGS = f"{OUT}/logs/{{dataset}}"
+OUT = Path(plan.output)
+DATASET = OUT / "{dataset}"
+LOGS = OUT / "logs/{dataset}"
 ENV = "../../envs/dkrlvoc.yaml"
 
 # Jobs on this machine take slots, so that `--cores 8` on two cores does not hold eight of them in memory.
@@ -32,6 +33,14 @@ def fetched(dataset):
     if dataset.must_fetch:
         checkpoints.fetch.get(dataset=dataset.key)
     return dataset
+
+
+def redo_count(job):
+    return lambda wildcards: plan.redo_count(job.format(**wildcards))
+
+
+def datasets_where(condition):
+    return "|".join(re.escape(key) for key, dataset in plan.datasets.items() if condition(dataset)) or "(?!)"
 
 
 def threads_of(needs):

@@ -1,11 +1,13 @@
 rule split:
     input:
-        study=f"{DATASET}/work/study.npz",
-        checked=ancient(f"{DATASET}/work/checked"),
+        study=DATASET / "work/study.npz",
+        checked=ancient(DATASET / "work/checked"),
     output:
-        splits=f"{DATASET}/splits.tsv",
+        splits=DATASET / "splits.tsv",
     log:
-        f"{LOGS}/split.log",
+        LOGS / "split.log",
+    wildcard_constraints:
+        dataset=datasets_where(lambda dataset: not dataset.reuses_own_splits),
     conda:
         ENV
     resources:
@@ -16,14 +18,21 @@ rule split:
         "../../scripts/run_step.py"
 
 
+use rule split as reuse_splits with:
+    output:
+        splits=DATASET / "work/splits.tsv",
+    wildcard_constraints:
+        dataset=datasets_where(lambda dataset: dataset.reuses_own_splits),
+
+
 rule evaluate_method:
     input:
-        study=f"{DATASET}/work/study.npz",
-        splits=f"{DATASET}/splits.tsv",
+        study=DATASET / "work/study.npz",
+        splits=lambda wildcards: plan[wildcards].splits_file,
     output:
-        outcomes=f"{DATASET}/work/outcomes/{{method}}/{{part}}.npz",
+        outcomes=DATASET / "work/outcomes/{method}/{part}.npz",
     log:
-        f"{LOGS}/evaluate.{{method}}/{{part}}.log",
+        LOGS / "evaluate.{method}/{part}.log",
     priority: lambda wildcards: sizes.priority(wildcards.method)
     conda:
         ENV
@@ -36,39 +45,43 @@ rule evaluate_method:
         "../../scripts/run_step.py"
 
 
-rule tabulate:
-    input:
-        study=f"{DATASET}/work/study.npz",
-        splits=f"{DATASET}/splits.tsv",
-        outcomes=lambda wildcards: plan[wildcards].outcome_files(),
-    output:
-        predictions=f"{DATASET}/predictions.tsv",
-        deviations=f"{DATASET}/deviations.tsv",
-        f1=directory(f"{DATASET}/f1"),
-        tables=directory(f"{DATASET}/work/tables"),
-    log:
-        f"{LOGS}/tabulate.log",
-    conda:
-        ENV
-    resources:
-        **resources_of(bookkeeping),
-    params:
-        step=lambda wildcards: plan[wildcards].tabulate(),
-    script:
-        "../../scripts/run_step.py"
+for number, dataset in enumerate(plan.datasets.values(), 1):
+
+    rule:
+        name:
+            f"tabulate_{number}"
+        input:
+            study=f"{dataset.folder}/work/study.npz",
+            splits=dataset.splits_file,
+            outcomes=dataset.outcome_files(),
+        output:
+            predictions=f"{dataset.folder}/predictions.tsv",
+            deviations=f"{dataset.folder}/deviations.tsv",
+            f1=list(dataset.f1_files().values()),
+            tables=[f"{dataset.folder}/work/tables/{name}.tsv" for name in JOINED_TABLES],
+        log:
+            OUT / f"logs/{dataset.key}/tabulate.log",
+        conda:
+            ENV
+        resources:
+            **resources_of(lambda wildcards, dataset=dataset: sizes.bookkeeping(dataset.n_samples)),
+        params:
+            step=lambda wildcards, dataset=dataset: dataset.tabulate(),
+        script:
+            "../../scripts/run_step.py"
 
 
 rule summarise:
     input:
-        tables=plan.each("work/tables"),
+        tables=plan.each(*(f"work/tables/{name}.tsv" for name in JOINED_TABLES)),
     output:
-        tables=[f"{OUT}/{name}.tsv" for name in JOINED_TABLES],
-        f1=report(f"{OUT}/f1.tsv", caption="../report/f1.rst", category="Tables"),
-        ranks=f"{OUT}/ranks.tsv",
-        versions=f"{OUT}/versions.tsv",
-        config=f"{OUT}/resolved_config.yaml",
+        tables=[OUT / f"{name}.tsv" for name in JOINED_TABLES],
+        f1=report(OUT / "f1.tsv", caption="../report/f1.rst", category="Tables"),
+        ranks=OUT / "ranks.tsv",
+        versions=OUT / "versions.tsv",
+        config=OUT / "resolved_config.yaml",
     log:
-        f"{OUT}/logs/summarise.log",
+        OUT / "logs/summarise.log",
     conda:
         ENV
     resources:
@@ -83,4 +96,5 @@ rule evaluate:
     input:
         rules.features.input,
         rules.summarise.output,
-        plan.each("splits.tsv", "predictions.tsv", "deviations.tsv", "f1"),
+        plan.each("predictions.tsv", "deviations.tsv"),
+        [[dataset.splits_file, *dataset.f1_files().values()] for dataset in plan.datasets.values()],

@@ -1,9 +1,9 @@
 # Compute nodes are often offline.
 checkpoint fetch:
     output:
-        marker=f"{DATASET}/work/fetched",
+        marker=DATASET / "work/fetched",
     log:
-        f"{LOGS}/fetch.log",
+        LOGS / "fetch.log",
     localrule: True
     conda:
         ENV
@@ -17,9 +17,9 @@ rule extract:
     input:
         history=plan.history_start(),
     output:
-        shard=f"{DATASET}/work/shards/{{shard}}.npz",
+        shard=DATASET / "work/shards/{shard}.npz",
     log:
-        f"{LOGS}/extract.{{shard}}.log",
+        LOGS / "extract.{shard}.log",
     conda:
         ENV
     threads: threads_of(extraction)
@@ -46,7 +46,7 @@ for number, dataset in enumerate(plan.datasets.values(), 1):
             description=f"{dataset.folder}/dataset.json",
             study=f"{dataset.folder}/work/study.npz",
         log:
-            f"{OUT}/logs/{dataset.key}/read.log",
+            OUT / f"logs/{dataset.key}/read.log",
         conda:
             ENV
         resources:
@@ -59,11 +59,11 @@ for number, dataset in enumerate(plan.datasets.values(), 1):
 
 rule check_exclusions:
     input:
-        description=f"{DATASET}/dataset.json",
+        description=DATASET / "dataset.json",
     output:
-        marker=f"{DATASET}/work/checked",
+        marker=DATASET / "work/checked",
     log:
-        f"{LOGS}/check.log",
+        LOGS / "check.log",
     localrule: True
     conda:
         ENV

@@ -1,37 +1,39 @@
 rule fit_models:
     input:
-        study=f"{DATASET}/work/study.npz",
-        checked=ancient(f"{DATASET}/work/checked"),
+        study=DATASET / "work/study.npz",
+        checked=ancient(DATASET / "work/checked"),
     output:
-        folder=directory(f"{DATASET}/work/models/{{method}}"),
+        listing=DATASET / "work/models/{method}/index.tsv",
     log:
-        f"{LOGS}/fit.{{method}}.log",
+        LOGS / "fit.{method}.log",
     conda:
         ENV
     resources:
         **resources_of(fitting),
     params:
         step=lambda wildcards: plan[wildcards].fit(wildcards.method),
+        redo=redo_count("{dataset}/fit.{method}"),
     script:
         "../../scripts/run_step.py"
 
 
 rule apply_models:
     input:
-        study=f"{DATASET}/work/study.npz",
-        folders=lambda wildcards: plan[wildcards].model_folders(),
+        study=DATASET / "work/study.npz",
+        listings=lambda wildcards: plan[wildcards].model_listings(),
     output:
-        models=directory(f"{DATASET}/models"),
-        cases=f"{DATASET}/new_cases.tsv",
-        patients=f"{DATASET}/new_cases.patients.tsv",
+        listing=DATASET / "models/index.tsv",
+        cases=DATASET / "new_cases.tsv",
+        patients=DATASET / "new_cases.patients.tsv",
     log:
-        f"{LOGS}/apply.log",
+        LOGS / "apply.log",
     conda:
         ENV
     resources:
         **resources_of(bookkeeping),
     params:
         step=lambda wildcards: plan[wildcards].apply(),
+        redo=redo_count("{dataset}/apply"),
     script:
         "../../scripts/run_step.py"
 

@@ -1,17 +1,18 @@
 rule illustrate:
     input:
-        study=f"{DATASET}/work/study.npz",
-        predictions=f"{DATASET}/predictions.tsv",
+        study=DATASET / "work/study.npz",
+        predictions=DATASET / "predictions.tsv",
     output:
-        folder=directory(f"{DATASET}/pictures"),
+        listing=DATASET / "pictures/index.tsv",
     log:
-        f"{LOGS}/illustrate.log",
+        LOGS / "illustrate.log",
     conda:
         ENV
     resources:
         **resources_of(bookkeeping),
     params:
         step=lambda wildcards: plan[wildcards].illustrate(plan.config["show_participants"]),
+        redo=redo_count("{dataset}/illustrate"),
     script:
         "../../scripts/run_step.py"
 
@@ -22,22 +23,24 @@ rule write_report:
         plan.each("dataset.json", "qc.tsv", "predictions.tsv", "deviations.tsv"),
         plan.picture_folders(),
     output:
-        html=report(f"{OUT}/report.html", caption="../report/report.rst", category="Report"),
+        html=report(OUT / "report.html", caption="../report/report.rst", category="Report"),
+        # Snakemake empties this folder, so it is a private copy of figures/.
         figures=report(
-            directory(f"{OUT}/figures"),
+            directory(f"{plan.history_start()}.figures"),
             patterns=["{figure}.png"],
             caption="../report/figure.rst",
             category="Figures",
         ),
-        headline=f"{OUT}/headline.txt",
+        headline=OUT / "headline.txt",
     log:
-        f"{OUT}/logs/report.log",
+        OUT / "logs/report.log",
     conda:
         ENV
     resources:
         **resources_of(bookkeeping),
     params:
         step=lambda wildcards: plan.report(),
+        redo=redo_count("report"),
     script:
         "../../scripts/run_step.py"
 

@@ -19,7 +19,7 @@ INHERITED = ("protocols", "conventions", "reject", "seed", "max_excluded", "mode
 PATH_KEYS = ("output", "path", "labels", "splits", "apply_to", "download_dir")
 BRAIN_SETS = ["all", "thickness", "subcortical", "white_matter"]
 # What the output folder holds beside the datasets' folders.
-RESERVED_NAMES = ("figures", "logs", "downloads")
+RESERVED_NAMES = ("figures", "logs", "downloads", "_written")
 
 
 def _methods(dataset: dict[str, Any], given: Any, where: list[str]) -> list[dict[str, Any]]:
@@ -110,6 +110,8 @@ def _check_places(config: dict[str, Any]) -> None:
     for name, dataset in config["datasets"].items():
         if not name or name.casefold() in RESERVED_NAMES or name.endswith((".tsv", ".txt", ".html", ".yaml")):
             raise config_error(["datasets", name], "the output folder needs this name. Rename the dataset.")
+        if sum(other.casefold() == name.casefold() for other in config["datasets"]) > 1:
+            raise config_error(["datasets", name], "another name differs only in its capitals. Rename one of them.")
         paths = dataset.get("path", [])
         for path in paths if isinstance(paths, list) else [paths]:
             # Results inside the data would be read as data; data inside a dataset's results would be overwritten.

@@ -23,6 +23,8 @@ def plain(value: Any, where: Sequence[object] = ()) -> Any:
     if isinstance(value, Mapping):
         if any(isinstance(key, bool) for key in value):
             raise config_error(where, "YAML reads yes, no, on and off as true or false. Put such a key in quotes.")
+        if len(set(map(str, value))) < len(value):
+            raise config_error(where, "a key is named twice, with and without quotes. Rename or remove one.")
         return {str(key): plain(item, [*where, key]) for key, item in value.items() if item is not None}
     if isinstance(value, list | tuple):
         return [plain(item, where) for item in value]

@@ -1,6 +1,7 @@
 """Writes the demo's datasets, each whole or not at all."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -25,12 +26,15 @@ WRITERS: dict[str, Callable[[Path], None]] = {
 
 
 def write_demo_data(name: str, path: Path) -> None:
-    """Into the folder called `name` that is `path` or holds it."""
+    """Into the folder called `name` that is `path` or holds it. What is there already stays."""
     folder = next(folder for folder in (path, *path.parents) if folder.name == name)
-    folder.parent.mkdir(parents=True, exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder.parent) as scratch:
         (fresh := Path(scratch, name)).mkdir()
         WRITERS[name](fresh)
-        if folder.exists():
-            folder.rename(Path(scratch, "incomplete"))
-        fresh.rename(folder)
+        if not any(folder.iterdir()):
+            fresh.replace(folder)
+        for entry in fresh.glob("*"):
+            with suppress(OSError):  # A folder takes the place of an empty one only.
+                if not (folder / entry.name).is_file():
+                    entry.replace(folder / entry.name)

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -132,8 +133,27 @@ class DatasetPlan:
             f"{self.folder}/work/outcomes/{file_name(method)}/{part}.npz" for method in methods for part in self.parts
         ]
 
-    def model_folders(self) -> list[str]:
-        return [f"{self.folder}/work/models/{method['name']}" for method in self.spec["models"]]
+    def f1_files(self) -> dict[tuple[str, str], str]:
+        pairs = product(self.feature_sets, self.spec["protocols"])
+        return {(name, protocol): f"{self.folder}/f1/{file_name(name)}.{protocol}.tsv" for name, protocol in pairs}
+
+    @property
+    def reuses_own_splits(self) -> bool:
+        return (
+            "splits" in self.spec and Path(self.spec["splits"]).resolve() == Path(self.folder, "splits.tsv").resolve()
+        )
+
+    @property
+    def splits_file(self) -> str:
+        """A splits.tsv that is the dataset's input is no longer its output."""
+        return f"{self.folder}/{'work/' * self.reuses_own_splits}splits.tsv"
+
+    def inputs(self) -> list[Path]:
+        splits = [Path(self.spec["splits"])] if "splits" in self.spec else []
+        return [*([] if self.must_fetch else self.files), *inputs.case_files(self.spec), *splits]
+
+    def model_listings(self) -> list[str]:
+        return [f"{self.folder}/work/models/{method['name']}/index.tsv" for method in self.spec["models"]]
 
     def _method(self, among: str, key: str) -> tuple[dict[str, Any], list[str]]:
         """The method's entry, and the modules that it needs."""
@@ -174,7 +194,14 @@ class DatasetPlan:
 
     def tabulate(self) -> str:
         spec = self._only("seed", "protocols", "test_size_sweep", "repeats")
-        return step("tabulate", "tabulate", spec=spec, fitted_as=self.fitted_as, features=self.headline_features)
+        return step(
+            "tabulate",
+            "tabulate",
+            spec=spec,
+            fitted_as=self.fitted_as,
+            features=self.headline_features,
+            f1=list(self.f1_files()),
+        )
 
     def fit(self, key: str) -> str:
         method, code = self._method("models", key)

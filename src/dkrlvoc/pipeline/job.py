@@ -1,10 +1,11 @@
 """Runs one step of the workflow, with its output going to its log."""
 
-import glob
 import json
 import os
+import shutil
 import sys
-from contextlib import redirect_stderr, redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -12,8 +13,9 @@ from traceback import print_exc
 from typing import Any
 
 from dkrlvoc.errors import InputError
-from dkrlvoc.pipeline.folders import record_contents
-from dkrlvoc.pipeline.resuming import show_alive
+from dkrlvoc.files import before_replacing
+from dkrlvoc.pipeline.ledger import LOG_START, RECORDS, Ledger
+from dkrlvoc.pipeline.resuming import STATE, show_alive
 from dkrlvoc.threads import available_cores
 
 ERROR_PREFIX = "Error: "
@@ -25,16 +27,22 @@ class Job:
     output: Any
     settings: dict[str, Any]
     workers: int
+    ledger: Ledger
+    log: Path
+    redo: int
 
+    @contextmanager
+    def folder(self, path: Path, draft: Path | None = None) -> Iterator[Path]:
+        """An empty folder for files whose names only the job knows. They go to `path` when the block has finished.
 
-def _perform(job: Job) -> None:
-    outputs = [Path(path) for path in job.output]
-    # What a killed attempt was writing.
-    for scratch in (one for path in outputs for one in path.parent.glob(f".{glob.escape(path.name)}.*.partial")):
-        scratch.unlink(missing_ok=True)
-    getattr(import_module(job.settings["module"]), job.settings["function"])(job)
-    for folder in filter(Path.is_dir, outputs):
-        record_contents(folder)
+        As a `directory()` output, `path` would be emptied by Snakemake, with whatever the user keeps in it.
+        """
+        scratch = draft or STATE / "drafts" / os.urandom(8).hex()
+        scratch.mkdir(parents=True, exist_ok=True)
+        yield scratch
+        self.ledger.remember(self.log, self.redo, self.ledger.publish(scratch, path))
+        if not draft:
+            shutil.rmtree(scratch)
 
 
 def run(snakemake: Any) -> None:
@@ -45,18 +53,21 @@ def run(snakemake: Any) -> None:
     sys.path.append(os.getcwd())
     show_alive()
     settings = json.loads(snakemake.params.step)
-    job = Job(snakemake.input, snakemake.output, settings, min(snakemake.threads, available_cores()))
-    path = snakemake.log[0]
+    path = Path(snakemake.log[0])
+    ledger = Ledger(next(folder for folder in path.parents if (folder / RECORDS).is_dir()))
+    before_replacing.append(ledger.claim)
+    workers = min(snakemake.threads, available_cores())
+    job = Job(snakemake.input, snakemake.output, settings, workers, ledger, path, snakemake.params.get("redo", 0))
     with (
         open(path, "w", encoding="utf-8", errors="replace", buffering=1) as log,
         redirect_stdout(log),
         redirect_stderr(log),
     ):
-        print(f"Python: {sys.executable}")
+        print(f"{LOG_START}{sys.executable}")
         if "SLURM_JOB_ID" in os.environ:
             print(f"Slurm job: {os.environ['SLURM_JOB_ID']}")
         try:
-            _perform(job)
+            getattr(import_module(settings["module"]), settings["function"])(job)
         except InputError as error:
             print(f"{ERROR_PREFIX}{error}")
             sys.exit(1)

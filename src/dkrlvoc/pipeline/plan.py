@@ -4,17 +4,20 @@ import hashlib
 import json
 import sys
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from dkrlvoc.config.resolve import resolve
+from dkrlvoc.config.yaml_file import check_yaml
 from dkrlvoc.errors import InputError
 from dkrlvoc.files import write_text
 from dkrlvoc.pipeline.dataset_plan import DatasetPlan, step
-from dkrlvoc.pipeline.folders import expire_incomplete
 from dkrlvoc.pipeline.job import ERROR_PREFIX
+from dkrlvoc.pipeline.ledger import Ledger
+from dkrlvoc.pipeline.released import start_ledger
 from dkrlvoc.pipeline.resuming import STATE, begin_run
+from dkrlvoc.pipeline.safety import check_output
 
 # The tables that each dataset contributes its rows to.
 JOINED_TABLES = ("metrics", "intervals", "parameters", "timings", "f1_by_reject", "f1_by_test_size")
@@ -42,12 +45,14 @@ class Plan:
         return [f"{dataset.folder}/{name}" for dataset in self.datasets.values() for name in names]
 
     def model_targets(self) -> list[str]:
-        names = ("models", "new_cases.tsv", "new_cases.patients.tsv")
+        names = ("models/index.tsv", "new_cases.tsv", "new_cases.patients.tsv")
         return [f"{one.folder}/{name}" for one in self.datasets.values() if one.spec["models"] for name in names]
 
     def picture_folders(self) -> list[str]:
         return [
-            f"{one.folder}/pictures" for one in self.datasets.values() if one.spec["kind"] not in ("table", "benchmark")
+            f"{one.folder}/pictures/index.tsv"
+            for one in self.datasets.values()
+            if one.spec["kind"] not in ("table", "benchmark")
         ]
 
     def fetch_markers(self) -> list[str]:
@@ -64,10 +69,24 @@ class Plan:
     def prepare(self, on_cluster: bool) -> None:
         """Make Snakemake see what it would miss: that a run is dead, or that a download or a result is gone."""
         begin_run(self.output, on_cluster)
-        for parent in (self.output, *self.each("", "work", "work/models")):
-            expire_incomplete(Path(parent))
         for marker in self.fetch_markers():
             Path(marker).unlink(missing_ok=True)
+
+    def redo_count(self, job: str) -> int:
+        return Ledger(Path(self.output)).redo_count(Path(self.output, "logs", f"{job}.log"))
+
+    def protect_files(self, is_output: Callable[[Path], bool]) -> None:
+        output = Path(self.output)
+        folders = [output / name for name in ("logs", "figures", *self.datasets)]
+        kept = {Path(one.folder, "splits.tsv") for one in self.datasets.values() if one.reuses_own_splits}
+        inputs = [path for one in self.datasets.values() for path in one.inputs()]
+        try:
+            self.released = check_output(output, folders, inputs, is_output, kept)
+        except InputError as error:
+            sys.exit(f"{ERROR_PREFIX}{error}")
+
+    def start_ledger(self) -> None:
+        start_ledger(Path(self.output), self.released)
 
     def summarise(self) -> str:
         headlines = {dataset.name: dataset.headline_features for dataset in self.datasets.values()}
@@ -76,20 +95,19 @@ class Plan:
     def report(self) -> str:
         return step("report", "report", folder=self.output)
 
-    def closing_words(self) -> str:
+    def closing_words(self, is_current: Callable[[Path], bool]) -> str:
         """How many inputs were excluded and, if the report is up to date, its headline and its path."""
-        lines, newest = [], 0.0
+        lines = []
         for dataset in self.datasets.values():
-            if (file := Path(dataset.folder, "dataset.json")).exists():
-                counts, newest = json.loads(file.read_text(encoding="utf-8"))["qc"], max(newest, file.stat().st_mtime)
+            if is_current(file := Path(dataset.folder, "dataset.json")):
+                counts = json.loads(file.read_text(encoding="utf-8"))["qc"]
                 tally = (
                     f"{counts['ok'] + counts['warning']} used, {counts['unused']} unused, {counts['excluded']} excluded"
                 )
                 lines.append(f"{dataset.name}: {tally}; see {dataset.folder}/qc.tsv")
-            if "apply_to" in dataset.spec and (cases := Path(dataset.folder, "new_cases.tsv")).exists():
+            if "apply_to" in dataset.spec and is_current(cases := Path(dataset.folder, "new_cases.tsv")):
                 lines.append(f"{dataset.name}: the new cases are scored in {cases}")
-        headline, metrics = Path(self.output, "headline.txt"), Path(self.output, "metrics.tsv")
-        if headline.exists() and metrics.exists() and headline.stat().st_mtime >= max(newest, metrics.stat().st_mtime):
+        if is_current(headline := Path(self.output, "headline.txt")):
             lines += [
                 "",
                 headline.read_text(encoding="utf-8").rstrip(),
@@ -108,6 +126,8 @@ class Plan:
 def make_plan(config: Mapping[str, Any], files: Iterable[object]) -> Plan:
     """The plan, or an exit with the user's mistake in a sentence."""
     try:
+        for file in files:
+            check_yaml(str(file))
         return Plan(config)
     except InputError as error:
         sys.exit(f"{ERROR_PREFIX}{', '.join(map(str, files)) or 'config'}: {error}")

@@ -54,12 +54,12 @@ def _saved(figure: Figure, folder: Path) -> str:
     return f"data:image/{'jpeg' if figure.photographic else 'png'};base64,{b64encode(copy.getvalue()).decode()}"
 
 
-def write_report(folder: Path) -> None:
+def write_report(folder: Path, figures: Path | None = None) -> None:
     results = load_results(folder)
     # The user's matplotlibrc must not move the fixed margins.
     with rc_context({key: value for key, value in rcParamsDefault.items() if key != "backend"} | STYLE):
         sections = [section for build in SECTIONS if (section := build(results)).blocks]
-    (figures := folder / "figures").mkdir(exist_ok=True)
+    (figures := figures or folder / "figures").mkdir(exist_ok=True)
     templates = Environment(
         loader=PackageLoader("dkrlvoc.report"),
         autoescape=True,

@@ -1,6 +1,5 @@
 """Gathers a dataset's models, and scores its `apply_to` cases and unused labels with them."""
 
-import os
 import shutil
 from pathlib import Path
 
@@ -14,14 +13,11 @@ from dkrlvoc.tsv import read_tsv, write_tsv
 KEY = ["task", "features", "method", "origin"]
 
 
-def _gather(folders: list[str], destination: Path) -> pd.DataFrame:
-    destination.mkdir(parents=True, exist_ok=True)
-    for path in (path for folder in folders for path in Path(folder).glob("*.npz")):
-        try:
-            os.link(path, destination / path.name)
-        except OSError:  # Some shared file systems have no hard links.
-            shutil.copyfile(path, destination / path.name)
-    index = pd.concat(read_tsv(Path(folder, "index.tsv"), as_text=True) for folder in folders)
+def _gather(listings: list[str], destination: Path) -> pd.DataFrame:
+    for listing in map(Path, listings):
+        for name in filter(None, read_tsv(listing, as_text=True)["file"]):
+            shutil.copyfile(listing.with_name(name), destination / name)
+    index = pd.concat(read_tsv(listing, as_text=True) for listing in listings)
     write_tsv(index, destination / "index.tsv")
     return index[index["status"] == "ok"]
 
@@ -38,7 +34,7 @@ def _score(job: Job, index: pd.DataFrame, unused: Cohort) -> tuple[list[pd.DataF
     for features, rows in index.groupby("features", sort=False):
         origins = {"unused": unused} if len(unused.samples) else {}
         for row in rows.itertuples():
-            model = load_model(Path(job.output.models, row.file))
+            model = load_model(Path(job.output.listing).with_name(row.file))
             if options and "apply_to" not in origins:
                 origins["apply_to"] = read_cases(
                     model.recipe, list(map(Path, options["path"])), options | {"workers": job.workers}
@@ -53,7 +49,8 @@ def _score(job: Job, index: pd.DataFrame, unused: Cohort) -> tuple[list[pd.DataF
 
 
 def apply(job: Job) -> None:
-    index = _gather(job.input.folders, Path(job.output.models))
+    with job.folder(Path(job.output.listing).parent) as folder:
+        index = _gather(job.input.listings, folder)
     unused = load_study(job.input.study).unused
     results = _score(job, index, unused) if job.settings["cases"] or len(unused.samples) else ([], [])
     for parts, path in zip(results, (job.output.cases, job.output.patients), strict=True):

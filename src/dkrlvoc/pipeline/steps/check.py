@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from dkrlvoc.errors import InputError
+from dkrlvoc.files import write_text
 from dkrlvoc.pipeline.job import Job
 
 
@@ -21,4 +22,4 @@ def check_exclusions(job: Job) -> None:
             )
     if not about["samples"]:
         raise InputError(f"dataset '{about['name']}': no sample is usable. {where}")
-    Path(job.output.marker).touch()
+    write_text(job.output.marker, "")

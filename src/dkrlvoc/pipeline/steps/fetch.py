@@ -6,6 +6,7 @@ from pathlib import Path
 
 from dkrlvoc.datasets.registry import source_of
 from dkrlvoc.demo.data import write_demo_data
+from dkrlvoc.files import write_text
 from dkrlvoc.pipeline.job import Job
 
 
@@ -17,4 +18,4 @@ def fetch(job: Job) -> None:
             write_demo_data(job.settings["demo"], Path(spec["path"]))
         else:
             source_of(spec).fetch()
-    Path(job.output.marker).touch()
+    write_text(job.output.marker, "")

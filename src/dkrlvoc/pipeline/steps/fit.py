@@ -13,12 +13,17 @@ from dkrlvoc.tsv import write_tsv
 
 
 def fit(job: Job) -> None:
+    with job.folder(Path(job.output.listing).parent) as folder:
+        _save(job, folder)
+
+
+def _save(job: Job, folder: Path) -> None:
     method, rows = job.settings["method"], []
     for task, features, model in fit_models(load_study(job.input.study), job.settings["spec"], method):
         row = {"task": task.name, "features": features, "method": method["name"]}
         if isinstance(model, Model):
             name = f"{file_name(task.name)}.{file_name(features)}.{method['name']}.npz"
-            model.save(Path(job.output.folder, name))
+            model.save(Path(folder, name))
             note = "; ".join(filter(None, [model.note, model.recipe.get("synthetic") and "synthetic data"]))
             rows.append(
                 row
@@ -33,4 +38,4 @@ def fit(job: Job) -> None:
         else:
             rows.append(row | {"status": f"no model: {model}"})
     columns = ["task", "features", "method", "file", "n_train", "n_train_patients", "status", "note"]
-    write_tsv(pd.DataFrame(rows, columns=columns, dtype=object), Path(job.output.folder, "index.tsv"))
+    write_tsv(pd.DataFrame(rows, columns=columns, dtype=object), Path(folder, "index.tsv"))

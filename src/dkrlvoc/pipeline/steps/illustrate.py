@@ -12,4 +12,5 @@ from dkrlvoc.tsv import read_tsv
 def illustrate(job: Job) -> None:
     cohort, predictions = load_study(job.input.study).cohort, read_tsv(job.input.predictions)
     source = source_of(job.settings["source"])
-    write_examples(Path(job.output.folder), source, cohort, predictions, job.settings["show_participants"])
+    with job.folder(Path(job.output.listing).parent) as folder:
+        write_examples(folder, source, cohort, predictions, job.settings["show_participants"])

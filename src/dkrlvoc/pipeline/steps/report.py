@@ -7,4 +7,5 @@ from dkrlvoc.report.page import write_report
 
 
 def report(job: Job) -> None:
-    write_report(Path(job.settings["folder"]))
+    with job.folder(job.ledger.output / "figures", Path(job.output.figures)) as figures:
+        write_report(job.ledger.output, figures)

@@ -39,7 +39,7 @@ def summarise(job: Job) -> None:
     config = job.settings["config"]
     synthetic = [name for name, spec in config["datasets"].items() if spec.get("synthetic")]
     for path in map(Path, job.output.tables):
-        parts = [read_tsv(Path(folder, path.name), as_text=True) for folder in job.input.tables]
+        parts = [read_tsv(part, as_text=True) for part in map(Path, job.input.tables) if part.name == path.name]
         joined = pd.concat(dict(zip(config["datasets"], parts, strict=True)), names=["dataset"])
         write_tsv(_marked(joined.reset_index("dataset"), synthetic), path)
 

@@ -8,7 +8,6 @@ from dkrlvoc.evaluation import tables
 from dkrlvoc.evaluation.deviations import deviations_table
 from dkrlvoc.evaluation.outcomes import ACCEPT_ALL, Outcome, blank_outcome, load_outcomes
 from dkrlvoc.evaluation.splits import rounds
-from dkrlvoc.files import file_name
 from dkrlvoc.pipeline.job import Job
 from dkrlvoc.tsv import read_tsv, write_tsv
 
@@ -47,14 +46,16 @@ def tabulate(job: Job) -> None:
             swept & (metrics["level"] == "sample"), [*tables.KEY, "test_size", "f1", "status"]
         ],
     }
-    for name, table in results.items():
-        write_tsv(table, Path(job.output.tables, f"{name}.tsv"))
+    for path in map(Path, job.output.tables):
+        write_tsv(results[path.stem], path)
     write_tsv(tables.predictions_table(study, outcomes), job.output.predictions)
 
     synthetic = study.cohort.recipe.get("synthetic")
-    for (features, protocol), rows in results["metrics"].groupby(["features", "protocol"], sort=False):
-        table = tables.f1_table(rows).rename(columns={"task": "task (synthetic data)"} if synthetic else {})
-        write_tsv(table, Path(job.output.f1, f"{file_name(features)}.{protocol}.tsv"), "%.2f")
+    job.ledger.clear(Path(job.output.f1[0]).parent)
+    for (features, protocol), path in zip(job.settings["f1"], job.output.f1, strict=True):
+        rows = metrics[~swept & (metrics["features"] == features) & (metrics["protocol"] == protocol)]
+        table = tables.f1_table(rows) if len(rows) else rows[["task"]]
+        write_tsv(table.rename(columns={"task": "task (synthetic data)"} if synthetic else {}), path, "%.2f")
     features = (
         job.settings["features"]
         if job.settings["features"] in study.cohort.features
