@@ -11,7 +11,7 @@ dependencies:
   - matplotlib-base>=3.9
   - nibabel>=5.2
   - numpy>=2.0
-  - pandas>=2.2
+  - pandas>=3.0
   - pillow>=11.0
   - pooch>=1.8
   - pywavelets>=1.7
