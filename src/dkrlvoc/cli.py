@@ -123,6 +123,12 @@ def _parser() -> argparse.ArgumentParser:
     reading.add_argument("--decimal", choices=[".", ","], metavar="CHAR", help="a point or a comma")
     reading.add_argument("--encoding", metavar="NAME", help="such as cp1252")
     reading.add_argument("--header-row", metavar="N", type=int, help="counting from 1")
+    reading.add_argument(
+        "--missing-values",
+        metavar="CODE",
+        nargs="*",
+        help="codes for a missing value, such as -999; given alone, it says that there are none",
+    )
     return parser
 
 

@@ -206,9 +206,9 @@ def test_a_missing_covariate_is_a_warning(load):
     assert cohort.qc["reason"].tolist() == ["", "its age is missing", "its sex is missing"]
 
 
-def test_the_label_as_a_code_among_the_features_is_pointed_out(load):
+def test_the_label_as_a_code_that_was_kept_is_pointed_out(load):
     rows = pd.DataFrame({"dx": ["healthy", "ill"] * 5, "dx_code": [0, 1] * 5, "dose": 5, "x": np.linspace(0, 1, 10)})
-    (note,) = load(rows.to_csv(index=False), label="dx").notes
+    (note,) = load(rows.to_csv(index=False), label="dx", feature_sets={"all": ["dx_code", "*"]}).notes
     assert "each label: dx_code." in note
 
 

@@ -41,6 +41,7 @@ $defs:
     decimal: {enum: [".", ","]}
     encoding: *text
     header_row: *count
+    missing_values: {type: array, items: {type: [number, string]}}
 
   # The keys of every dataset. Each is checked against these and those of its kind.
   dataset:

@@ -1,13 +1,15 @@
 """What every kind of dataset is read into."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from dkrlvoc.datasets.reasons import Reason
-from dkrlvoc.datasets.samples import Sample, name_apart, usable
+from dkrlvoc.datasets.samples import USABLE, Sample, name_apart, usable
 
 Spec = dict[str, Any]
 
@@ -76,6 +78,23 @@ def make_cohort(
         covariates=pd.DataFrame(columns, index=range(len(kept))),
         **about,
     )
+
+
+def subset(cohort: Cohort, keep: np.ndarray) -> Cohort:
+    def rows(table: pd.DataFrame) -> pd.DataFrame:
+        return table[keep].reset_index(drop=True) if len(table.columns) else table
+
+    features = {name: rows(table) for name, table in cohort.features.items()}
+    return replace(cohort, samples=rows(cohort.samples), features=features, covariates=rows(cohort.covariates))
+
+
+def leave_out(cohort: Cohort, rows: np.ndarray, status: str, reason: StrEnum, texts: Sequence[str] = ()) -> Cohort:
+    """The cohort without these rows. Their QC lines get the status, and the reason or a text for each."""
+    qc = cohort.qc.copy()
+    lines = qc["status"].isin(USABLE) & qc["sample"].isin(cohort.samples["sample"][rows])
+    qc.loc[lines, ["status", "findings"]] = status, reason.value
+    qc.loc[lines, "reason"] = texts or reason.value
+    return replace(subset(cohort, ~rows), qc=qc)
 
 
 def _covariate(samples: Sequence[Sample], name: str, wanted: str) -> pd.Series:

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import pandas as pd
 
-from dkrlvoc.datasets.labels import clean_labels
+from dkrlvoc.datasets.labels import clean_labels, patient_names
 from dkrlvoc.datasets.reasons import Reason
 from dkrlvoc.datasets.samples import S, Sample
 from dkrlvoc.datasets.sheets.sheet import Sheet
@@ -38,15 +38,24 @@ class Row:
 R = TypeVar("R", bound=Row)
 
 
-def read_covariates(sheet: Sheet, types: Mapping[str, str], lenient: bool = False) -> pd.DataFrame:
-    """`types` gives each one's: "number", "text", or "" to go by its cells. `lenient` reads no number as infinity."""
+def read_covariates(
+    sheet: Sheet, types: Mapping[str, str], lenient: bool = False, known: Sequence[float] = ()
+) -> pd.DataFrame:
+    """`types` gives each one's: "number", "text", or "" to go by its cells.
 
-    def text(column: str) -> pd.Series:
-        return clean_labels(sheet.text(column), None)
+    `lenient` reads a cell that is no number as infinity. `known` are codes for "missing" that the caller handles.
+    """
+    columns = {name: sheet.require(name, "covariates") for name in types}
+    table = {name: _covariate(sheet, columns[name], wanted, lenient) for name, wanted in types.items()}
+    covariates = pd.DataFrame(table, index=range(len(sheet)))
+    sheet.refuse_codes([columns[name] for name in covariates.select_dtypes(float)], known)
+    return covariates
 
-    readers = {"number": sheet.values if lenient else sheet.numbers, "text": text, "": sheet.covariate}
-    columns = {name: readers[wanted](sheet.require(name, "covariates")) for name, wanted in types.items()}
-    return pd.DataFrame(columns, index=range(len(sheet)))
+
+def _covariate(sheet: Sheet, column: str, wanted: str, lenient: bool) -> pd.Series:
+    if wanted == "number":
+        return pd.Series(sheet.values(column)) if lenient else sheet.numbers(column)
+    return clean_labels(sheet.answers(column), None) if wanted else sheet.covariate(column)
 
 
 def covariate_types(covariates: pd.DataFrame) -> dict[str, str]:
@@ -57,7 +66,7 @@ def read_rows(
     sheet: Sheet, ids: Sequence[str], labels: Sequence[str] | None, patient_column: str | None, covariates: pd.DataFrame
 ) -> list[Row]:
     blank = [""] * len(sheet)
-    patients = clean_labels(sheet.text(patient_column), None) if patient_column else blank
+    patients = patient_names(sheet.text(patient_column)) if patient_column else blank
     known = (
         {name: cell for name, cell in zip(covariates, cells, strict=True) if pd.notna(cell) and cell != ""}
         for cells in covariates.to_numpy(object)

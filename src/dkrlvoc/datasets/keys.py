@@ -53,6 +53,7 @@ class SheetKeys(Keys):
     decimal: str | None = key({"enum": [".", ","]})
     encoding: str | None = key(TEXT)
     header_row: int | None = key(COUNT)
+    missing_values: list[float | str] | None = key({"type": "array", "items": {"type": ["number", "string"]}})
 
 
 @dataclass(frozen=True, kw_only=True)

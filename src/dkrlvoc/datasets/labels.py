@@ -13,6 +13,14 @@ NO_ANSWER = frozenset(
     | {"#n/a", "#nv", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 )
 
+# What people type where they have no label or patient to give.
+_PLACEHOLDER = re.compile(
+    r"[^\w+]*|x{3,}|-9{2,}|tb[acd]|unk|n[./]\s?[dkr]|n\. a|k\.\s?a|nil|missing|pending|awaited|awaiting .*|to be \w+"
+    r"|unknown|un(clear|certain|defined|determined|specified|labell?ed|assigned|classified|available)"
+    r"|not (yet )?(known|available|applicable|recorded|reported|specified|stated|given|done|assessed|determined)"
+    r"|no (data|label|id|information)|unbekannt|fehlt|inconnue?|desconocid[oa]|sconosciut[oa]|onbekend"
+)
+
 # YAML reads an unquoted yes or true as the same boolean.
 _BOOLEAN_WORDS = {True: ("true", "yes", "on"), False: ("false", "no", "off")}
 
@@ -21,6 +29,17 @@ def fold(text: object) -> str:
     """What two spellings of one name have in common: no case, stray spaces or typographic forms."""
     plain = unicodedata.normalize("NFKC", str(text)).replace("’", "'").replace("–", "-")
     return " ".join(plain.split()).casefold()
+
+
+def is_placeholder(text: str) -> bool:
+    """Whether a cell says "unknown", "pending", "-" or the like."""
+    return bool(_PLACEHOLDER.fullmatch(_key(text).replace("_", " ").strip("()[]<>")))
+
+
+def patient_names(typed: pd.Series) -> pd.Series:
+    """One spelling for each patient, and "" for a placeholder, which would make one person of many."""
+    names = clean_labels(typed, None)
+    return names.mask(names.isin([name for name in names.unique() if is_placeholder(name) or fold(name) == "none"]), "")
 
 
 def one_spelling(values: pd.Series) -> pd.Series:
@@ -39,10 +58,15 @@ def _key(value: object) -> str:
     return fold(value).removesuffix(".")
 
 
+def plain(label: object) -> str:
+    """What two spellings of one label or code have in common."""
+    return _key(_whole(label))
+
+
 def clean_labels(labels: pd.Series, label_map: Mapping[Any, Any] | None) -> pd.Series:
     """One spelling for each label, then renamed by `label_map`; "" where the label is missing."""
     renamed = {
-        _key(_whole(spelling)): "" if new is None else str(new)
+        plain(spelling): "" if new is None else str(new)
         for old, new in (label_map or {}).items()
         for spelling in (_BOOLEAN_WORDS[old] if isinstance(old, bool) else (old,))
     }

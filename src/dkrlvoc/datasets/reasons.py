@@ -13,6 +13,7 @@ class Reason(StrEnum):
     NO_LABEL = "no label"
     NO_PATIENT = "no patient ID"
     NO_COVARIATE = "a missing covariate"
+    MISSING_CODE = "a number that looks like a code for a missing value"
     NO_ROW = "no row in the sheet"
     SPARE_ROW = "a row of the sheet with no matching data"
     REPEATED_ROW = "repeats an earlier row"

@@ -11,10 +11,12 @@ import pandas as pd
 
 from dkrlvoc.arrays import Array, load_tree, save_tree
 from dkrlvoc.config.settings import Sampling
-from dkrlvoc.datasets.cohort import Cohort
+from dkrlvoc.datasets.cohort import Cohort, leave_out, subset
+from dkrlvoc.datasets.keys import SheetKeys
 from dkrlvoc.datasets.kind import Source
 from dkrlvoc.datasets.reasons import Reason
 from dkrlvoc.datasets.samples import USABLE
+from dkrlvoc.datasets.sheets.missing_codes import in_doubt, ranges
 from dkrlvoc.datasets.tasks import Task, resolve_tasks
 from dkrlvoc.errors import InputError, suggest
 
@@ -27,14 +29,6 @@ class Study:
     tasks: list[Task]
     # Samples whose label is in no task, such as MCI. Models score them; they influence nothing.
     unused: Cohort
-
-
-def subset(cohort: Cohort, keep: Array) -> Cohort:
-    def rows(table: pd.DataFrame) -> pd.DataFrame:
-        return table[keep].reset_index(drop=True) if len(table.columns) else table
-
-    features = {name: rows(table) for name, table in cohort.features.items()}
-    return replace(cohort, samples=rows(cohort.samples), features=features, covariates=rows(cohort.covariates))
 
 
 def limits_by_label(sampling: Sampling, labels: Collection[str]) -> dict[str, int]:
@@ -62,21 +56,30 @@ def _marked_synthetic(cohort: Cohort) -> Cohort:
     return replace(cohort, samples=samples, qc=qc, recipe=cohort.recipe | {"synthetic": True})
 
 
+def _with_codes(cohort: Cohort, codes: list[float | str] | None) -> Cohort:
+    """With what a model needs to tell codes for "missing" from measurements in new cases."""
+    tables = [*cohort.features.values(), cohort.covariates.select_dtypes(float)]
+    recipe = cohort.recipe | {"ranges": {name: ends for table in tables for name, ends in ranges(table).items()}}
+    notes = list(cohort.notes)
+    if codes and (kept := {name for table in tables for name in table if in_doubt(table[name].to_numpy()).any()}):
+        notes.append(
+            f"Numbers that look like codes but are not in `missing_values` remain in: {', '.join(sorted(kept))}."
+        )
+    return replace(cohort, notes=notes, recipe=recipe | ({} if codes is None else {"missing_values": codes}))
+
+
 def make_study(cohort: Cohort, source: Source, sampling: Sampling) -> Study:
     cohort = _marked_synthetic(cohort) if sampling.synthetic else cohort
-    samples, qc = cohort.samples, cohort.qc.copy()
+    cohort = _with_codes(cohort, source.missing_values if isinstance(source, SheetKeys) else None)
+    samples, qc = cohort.samples, cohort.qc
     labels = sorted({*samples["label"], *qc["label"]} - {""})
     tasks = resolve_tasks(source, sampling.tasks, set(samples["label"]) | set(qc["label"][qc["status"] == "excluded"]))
     in_no_task = ~samples["label"].isin({label for task in tasks for label in task.target + task.outlier}).to_numpy()
     dropped = _beyond_limit(samples, limits_by_label(sampling, labels), sampling.seed) & ~in_no_task
-    usable = qc["status"].isin(USABLE)
-    for rows, reason in ((in_no_task, Reason.IN_NO_TASK.value), (dropped, Reason.NOT_DRAWN.value)):
-        left_out = usable & qc["sample"].isin(samples["sample"][rows])
-        qc.loc[left_out, ["status", "reason", "findings"]] = "unused", reason, reason
-    unused = replace(
-        subset(cohort, in_no_task), qc=cohort.qc[usable & qc["sample"].isin(samples["sample"][in_no_task])]
-    )
-    return Study(replace(subset(cohort, ~in_no_task & ~dropped), qc=qc), tasks, unused)
+    lines = qc["status"].isin(USABLE) & qc["sample"].isin(samples["sample"][in_no_task])
+    unused = replace(subset(cohort, in_no_task), qc=qc[lines])
+    cohort = leave_out(cohort, in_no_task, "unused", Reason.IN_NO_TASK)
+    return Study(leave_out(cohort, dropped[~in_no_task], "unused", Reason.NOT_DRAWN), tasks, unused)
 
 
 def describe(study: Study, source: Source) -> dict[str, Any]:
@@ -96,7 +99,8 @@ def describe(study: Study, source: Source) -> dict[str, Any]:
         "feature_sets": {name: table.shape[1] for name, table in study.cohort.features.items()},
         "tasks": [task._asdict() for task in study.tasks],
         "notes": study.cohort.notes,
-        "recipe": study.cohort.recipe,
+        # The least and greatest value are some participant's own.
+        "recipe": {key: value for key, value in study.cohort.recipe.items() if key != "ranges"},
         "reasons": findings.value_counts(["status", "reason"], sort=False).reset_index().to_dict("records"),
         "covariates": list(study.cohort.covariates),
         "has_split": bool((samples["split"] != "").any()),

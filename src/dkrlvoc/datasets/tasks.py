@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from dkrlvoc.datasets.kind import Source
+from dkrlvoc.datasets.labels import is_placeholder
 from dkrlvoc.errors import InputError, suggest
 
 # With no tasks given each label takes its turn as the target, unless there are more than this.
@@ -44,6 +45,8 @@ def resolve_tasks(source: Source, wanted: list[dict[str, Any]] | None, found: Co
     if not labels:
         raise InputError(f"{source.label_file()}: no sample has a label. Check `path`, `id` and `label`.")
     spelling = {label.casefold(): label for label in labels}
+    # "unknown" is no class unless a task names it. Beside "+", though, "-" is a test's result.
+    classes = [label for label in labels if not is_placeholder(label) or (label == "-" and "+" in labels)] or labels
 
     def side(given: Any) -> tuple[str, ...]:
         names = [str(name).strip() for name in (given if isinstance(given, list) else [given])]
@@ -55,9 +58,10 @@ def resolve_tasks(source: Source, wanted: list[dict[str, Any]] | None, found: Co
         return tuple(dict.fromkeys(spelling.get(name.casefold(), name) for name in names))
 
     tasks: list[Task] = []
-    for entry in wanted or _default_tasks(source, labels):
+    for entry in wanted or _default_tasks(source, classes):
         target = side(entry["target"])
-        outlier = side(entry["outlier"]) if "outlier" in entry else tuple(name for name in labels if name not in target)
+        rest = tuple(name for name in classes if name not in target)
+        outlier = side(entry["outlier"]) if "outlier" in entry else rest
         name = entry.get("name", f"{'+'.join(target)}_vs_{'+'.join(outlier) if 'outlier' in entry else 'rest'}")
         if set(target) & set(outlier):
             raise InputError(f"`tasks`: {name} has a label on both sides. Remove it from one.")

@@ -9,7 +9,7 @@ import pandas as pd
 
 from dkrlvoc.datasets.cohort import Cohort
 from dkrlvoc.datasets.keys import Cases
-from dkrlvoc.datasets.registry import KINDS
+from dkrlvoc.datasets.new_cases import load_new_cases
 from dkrlvoc.deployment.model import Model, load_model
 from dkrlvoc.deployment.scoring import COLUMNS, patient_summary, score_cases, unseen_levels
 from dkrlvoc.errors import InputError
@@ -28,7 +28,7 @@ def read_cases(recipe: dict[str, Any], paths: list[Path], options: dict[str, Any
         if not path.exists():
             raise InputError(f"{path} does not exist. Check the path of the cases to score.")
     cases = Cases.from_dict(options | {"path": list(map(str, paths))})
-    return KINDS[recipe["kind"]].reader().load_cases(recipe, cases, options.get("workers", available_cores()))
+    return load_new_cases(recipe, cases, options.get("workers", available_cores()))
 
 
 def _check_output(output: Path) -> None:
@@ -55,9 +55,10 @@ def predict(
 
     `output` also saves the table, with a summary for each patient beside it. `reject` overrides the model's share of
     false alarms. `sheet` is a file with the cases' patients and covariates, and `worksheet` the tab to read in an
-    Excel workbook. `reading` takes `separator`, `decimal`, `encoding` and `header_row`, as in the config.
+    Excel workbook. `reading` takes `separator`, `decimal`, `encoding`, `header_row` and `missing_values`, as in the
+    config.
     """
-    if unknown := reading.keys() - {"separator", "decimal", "encoding", "header_row"}:
+    if unknown := reading.keys() - {"separator", "decimal", "encoding", "header_row", "missing_values"}:
         raise TypeError(f"predict() got an unexpected keyword argument '{min(unknown)}'")
     if reject is not None and not 0 < reject < 1:
         raise InputError(f"reject must be a share between 0 and 1, such as 0.05; got {reject}.")

@@ -79,7 +79,7 @@ def _apply_sheet(listing: Listing, sheet: Sheet, source: Images) -> None:
     if not label:
         _label_by_folder(usable(listing.images), source)
     images = usable(listing.images)
-    labels = list(clean_labels(sheet.text(label), source.label_map)) if label else None
+    labels = list(clean_labels(sheet.answers(label), source.label_map)) if label else None
     unlisted = apply_rows(listing, sheet, ids, group, labels, files_expected=True)
     if len(unlisted) == len(images):
         raise InputError(

@@ -2,7 +2,6 @@
 
 import datetime
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, dropwhile, islice, takewhile
 from pathlib import Path
@@ -15,10 +14,7 @@ from dkrlvoc.datasets.sheets.numerals import is_numeral
 from dkrlvoc.datasets.sheets.saved_rows import Row
 from dkrlvoc.errors import InputError
 
-_TOTALS = {"total", "totals", "grand total", "sum", "summe", "gesamt", "mean", "average", "median"}
-# These may be a name or a diagnosis, so they mark a summary only beside one of the above.
-_STATISTICS = {"sd", "std", "stdev", "min", "max", "count", "n"}
-_LONGEST_FOOTER = 12
+HEADER_AGAIN = "repeats the column names"
 _UNIT = re.compile(r"\(.*\)|\[.*\]|-+")
 
 
@@ -74,33 +70,54 @@ def _header_position(path: Path, top: list[Row]) -> int:
     return at
 
 
-def other_rows(header: list[str], cells: np.ndarray) -> dict[int, str]:
-    """The positions of the rows that are no samples, with the reason for each."""
-    like_header = [row for row, cell in enumerate(cells[:, -1]) if cell_text(cell) == header[-1]]
-    found = {row: "repeats the column names" for row in like_header if list(map(cell_text, cells[row])) == header}
-    rows = [row for row in range(len(cells)) if row not in found]
-    for row in takewhile(lambda row: all(map(_UNIT.fullmatch, _filled(cells[row]))), rows):
+def other_rows(path: Path, header: list[str], lines: list[int], cells: np.ndarray) -> dict[int, str]:
+    """The positions of repeated headers, units and notes, with the reason for each. A second table is an error."""
+    found: dict[int, str] = {}
+    for row in takewhile(lambda row: all(map(_UNIT.fullmatch, _filled(cells[row]))), range(len(cells))):
         found[row] = "gives the columns' units"
-    last = [(row, cells[row]) for row in rows[-_LONGEST_FOOTER:] if row not in found]
-    return found | (_footer(last, Counter(map(cell_text, cells[:, 0]))) if len(header) > 1 else {})
+    filled = (cells != "").sum(axis=1)
+    alone = (filled == 1) & (len(header) > 1)
+    for row in takewhile(alone.__getitem__, reversed(range(len(cells)))):
+        if re.match(r"[#*(]|(\S+\s+){2}", " ".join(_filled(cells[row]))):
+            found[row] = "a note below the table"
+
+    names = {name for name in header if name and not is_numeral(name)}
+    # A few columns are enough to find the rows that may be headers.
+    suspects = {row for column in cells.T[-3:] for row, cell in enumerate(column.tolist()) if cell in names}
+    for row in sorted(suspects):
+        if list(map(cell_text, cells[row])) == header:
+            found[row] = HEADER_AGAIN
+            if row > 1 and alone[row - 1] and _is_title(cells, lines, row - 1, above_header=True):
+                raise second_table(path, lines[row - 1])
+        elif row and len(names.intersection(_filled(cells[row]))) > max(1, filled[row] / 2):
+            raise second_table(path, lines[row - 1] if alone[row - 1] else lines[row])
+    full = np.flatnonzero(2 * filled > len(header))
+    for row in np.flatnonzero(alone)[:50] if len(header) > 2 and len(full) else ():
+        if full[0] < row < full[-1] - 1 and _is_title(cells, lines, row, above_header=False):
+            raise second_table(path, lines[row])
+    return found
 
 
-def _footer(last: Sequence[Row], first_cells: Counter[Any]) -> dict[int, str]:
-    """The totals and notes among the last rows."""
-    notes: dict[int, str] = {}
-    summaries: dict[int, str] = {}
-    for line, cells in reversed(last):
-        first, *rest = _filled(cells)
-        word = re.sub(r" ?(\(.*\))? ?:?$", "", first[:100]).casefold()
-        only_numbers = all(is_numeral(text) or text[0] in "#-" for text in rest)
-        # "Average" is a label, and no summary, if other rows have it too.
-        elsewhere = first_cells[first] > 1 or sum(first in _filled(row) for _, row in last) > 1
-        if word in _TOTALS | _STATISTICS and only_numbers and not elsewhere:
-            summaries[line] = word
-        elif not rest and (first[0] in "#*(" or len(first.split()) > 2):
-            notes[line] = "a note below the table"
-        else:
-            break
-    if _TOTALS.isdisjoint(summaries.values()):
-        return notes
-    return notes | {line: f"a summary row ({word})" for line, word in summaries.items()}
+def _is_title(cells: np.ndarray, lines: list[int], row: int, above_header: bool) -> bool:
+    """Whether a row's only cell is a title, and not a page number, a comment or a sample without values."""
+    column = int(np.argmax(cells[row] != ""))
+    text = cell_text(cells[row, column])
+    if not re.search(r"[^\W\d_]{2}", text) or re.match(r"(?i)#|(page|seite)\W*\d", text):
+        return False
+    forms = [re.sub(r"\d+", "0", cell_text(cell)) for cell in cells[max(0, row - 30) : row, column]]
+    if re.sub(r"\d+", "0", text) in forms:
+        return False
+    words_among_numbers = all("0" in form for form in forms) and not re.search(r"\d", text)
+    return above_header or follows_a_gap(lines, row) or (column == 0 and words_among_numbers)
+
+
+def follows_a_gap(lines: list[int], row: int) -> bool:
+    """Whether an empty line lies above a row, in a table that does not have one above every row."""
+    return row > 1 and lines[row] - lines[row - 1] > lines[row - 1] - lines[row - 2]
+
+
+def second_table(path: Path, line: int) -> InputError:
+    return InputError(
+        f"{path}, line {line}: a second table starts here, and its rows would be taken for more of the first. "
+        "Put it in a tab or file of its own, or make one table with a column that tells the two apart (`label`)."
+    )

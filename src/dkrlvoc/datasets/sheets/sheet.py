@@ -1,6 +1,7 @@
 """A CSV, TSV or Excel table as a spreadsheet saved it. Columns become text or numbers only when asked for."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -8,11 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dkrlvoc.datasets.keys import SheetKeys
-from dkrlvoc.datasets.labels import clean_labels, fold
+from dkrlvoc.datasets.keys import Cases, SheetKeys
+from dkrlvoc.datasets.labels import clean_labels, fold, plain
 from dkrlvoc.datasets.sheets import numerals
 from dkrlvoc.datasets.sheets.layout import cell_text, other_rows, split_at_header
+from dkrlvoc.datasets.sheets.missing_codes import describe_doubt, in_doubt
 from dkrlvoc.datasets.sheets.saved_rows import Row, check_shape, read_rows
+from dkrlvoc.datasets.sheets.summaries import summary_rows
 from dkrlvoc.errors import InputError, suggest
 
 _OTHER = {".": ",", ",": "."}
@@ -34,24 +37,27 @@ class Sheet:
         self._decimal = keys.decimal
         if self._decimal not in (None, ".", ","):
             raise InputError(f"{path}: `decimal` must be '.' or ',', not '{self._decimal}'.")
+        self._codes = [plain(code) for code in keys.missing_values or ()]
+        # Among new cases, a doubtful code costs only its own row, once the model's ranges are at hand.
+        self._stops_at_codes = keys.missing_values is None and not isinstance(keys, Cases)
         rows, self._separator = read_rows(path, keys)
         header, rows = split_at_header(path, rows, keys.header_row)
         lines, cells = self._rectangle(rows, len(header))
-        others = other_rows(header, cells)
+        others = other_rows(path, header, lines, cells)
         # Lines that are no samples, such as totals, with the reason for each.
-        self.skipped = {lines[row]: reason for row, reason in others.items()}
-        self.lines = [line for line in lines if line not in self.skipped]
-        cells = np.delete(cells, list(others), axis=0) if others else cells
+        self.skipped: dict[int, str] = {}
+        self.lines = lines
         self._columns: dict[str, np.ndarray] = {}
         self._repeated: set[str] = set()
         for position, (name, column) in enumerate(zip(header, cells.T, strict=True)):
             if name or any(map(cell_text, column)):
-                # pandas gives this name too, so a table that it saved twice has it already.
-                name = name or f"Unnamed: {position}" + ".1" * (f"Unnamed: {position}" in header)
+                name = name or _made_up_name(position, header)
                 if name in self._columns and (self._columns[name] != column).any():
                     self._repeated.add(name)
                 self._columns[name] = column
         self.columns = list(self._columns)
+        self._skip(others)
+        self._skip({row: f"a summary row ({holds})" for row, holds in self._summaries().items()})
         if not self.lines:
             raise InputError(f"{path} has column names but no rows. Check the file, `sheet` and `header_row`.")
 
@@ -82,8 +88,38 @@ class Sheet:
         convert = str.strip if self._separator else cell_text
         return pd.Series(list(map(convert, self._cells(column))), name=column, dtype=str)
 
+    def answers(self, column: str) -> pd.Series:
+        """The text of labels or categories, "" where it is one of `missing_values`."""
+        text = self.text(column)
+        return text.mask(text.map(plain).isin(self._codes), "") if self._codes else text
+
     def values(self, column: str) -> np.ndarray:
         """Floats, with NaN where a cell is missing and infinity where it is no finite number."""
+        values = self._as_written(column)
+        if self._codes:
+            numbers = numerals.parse(self._codes, ".")
+            values[np.isin(values, numbers[np.isfinite(numbers)])] = np.nan
+            if np.isinf(values).any():
+                values[self.answers(column) == ""] = np.nan
+        return values
+
+    def refuse_codes(self, columns: Iterable[str], known: Sequence[float] = ()) -> None:
+        """Stop if these columns may hold codes for "missing", other than the `known` ones, that nobody has settled."""
+        doubts = []
+        for column in columns if self._stops_at_codes else ():
+            values = self.values(column)
+            values[np.isin(values, known)] = np.nan
+            doubts += [(self.lines[row], values[row], column) for row in np.flatnonzero(in_doubt(values))]
+        if doubts:
+            line, value, column = doubts[0]
+            codes = ", ".join(dict.fromkeys(f"{code:.10g}" for _, code, _ in doubts))
+            raise InputError(
+                f"{self.path}, line {line}: {describe_doubt(value, column)}, far outside the rest of its column "
+                f"(cells in doubt: {len(doubts)}). Set `missing_values: [{codes}]` to read such cells as empty in "
+                "every column, or `missing_values: []` if they are measurements."
+            )
+
+    def _as_written(self, column: str) -> np.ndarray:
         cells = self._cells(column)
         if self._separator:
             return numerals.parse(cells, self._decimal_mark(column, cells))
@@ -119,7 +155,29 @@ class Sheet:
         try:
             return self.numbers(column)
         except NotNumeric:
-            return clean_labels(self.text(column), None)
+            return clean_labels(self.answers(column), None)
+
+    def _skip(self, reasons: dict[int, str]) -> None:
+        if reasons:
+            self.skipped |= {self.lines[row]: reason for row, reason in reasons.items()}
+            self.lines = [line for line in self.lines if line not in self.skipped]
+            self._columns = {name: np.delete(cells, list(reasons)) for name, cells in self._columns.items()}
+
+    def _summaries(self) -> dict[int, str]:
+        names: list[pd.Series] = []
+        numbers: list[np.ndarray] = []
+        for position, column in enumerate(name for name in self.columns[:200] if name not in self._repeated):
+            some = [cell_text(cell) for cell in self._columns[column][:9]]
+            numeric = 2 * sum(map(numerals.is_numeral, some)) > len(some)
+            if (position == 0 or (any(some) and not numeric)) and len(names) < 3:
+                names.append(self.text(column))
+            if numeric and len(numbers) < 8:
+                # Whoever asks for an ambiguous column is told about it then.
+                with suppress(InputError):
+                    numbers.append(self.values(column))
+        if not numbers or len(self.columns) < 2:
+            return {}
+        return summary_rows(names, np.nan_to_num(np.column_stack(numbers), nan=np.nan, posinf=np.nan, neginf=np.nan))
 
     def _cells(self, column: str) -> list[Any]:
         if column in self._repeated:
@@ -186,6 +244,12 @@ class Sheet:
                 )
             table.append(np.array([[*cells[:width], *[""] * (width - len(cells))]], dtype))
         return lines, np.concatenate(table)
+
+
+def _made_up_name(position: int, header: list[str]) -> str:
+    """pandas gives such names too, so a table that it saved several times has some of them already."""
+    names = (f"Unnamed: {position}{f'.{copy}' if copy else ''}" for copy in range(len(header) + 1))
+    return next(name for name in names if name not in header)
 
 
 def _loose(name: str) -> str:

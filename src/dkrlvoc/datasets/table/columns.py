@@ -7,9 +7,10 @@ from fnmatch import fnmatchcase
 import numpy as np
 import pandas as pd
 
-from dkrlvoc.datasets.labels import fold
+from dkrlvoc.datasets.labels import fold, is_placeholder
 from dkrlvoc.datasets.sheets.sheet import NotNumeric, Sheet
 from dkrlvoc.datasets.table.kind import Table
+from dkrlvoc.datasets.table.lookalikes import counts_rows, gives_the_label, numbers_the_rows, rises_throughout
 from dkrlvoc.errors import InputError, suggest
 
 _UNIT = (
@@ -20,7 +21,9 @@ _ID_NAME = re.compile(rf"({_UNIT}) ?(id|no|nr|num|number|code)|subject|patient|p
 # Radiomics has a texture feature called Id, so these count only in a column of whole numbers.
 _ID_NAME_IF_WHOLE = re.compile(rf"(.* )?(id|ids|uid|[eprsif]id|mrn|identifier)( \d+)?|id .*|{_UNIT}|unnamed.*")
 _ID_NAME_IF_DISTINCT = re.compile(r"|no|nr|num|number|index|idx|row|serial|code|key")
-_DATE_NAME = re.compile(r"(.* )?(\w*date|dob|timestamp)( .*)?")
+_DATE_NAME = re.compile(r"(.* )?(date|dob|timestamp)( .*)?")
+# As in EXAMDATE. Many words end so, as the caudate nucleus does, so the numbers must be large enough for days too.
+_ENDS_IN_DATE = re.compile(r"(.* )?\w*(?<!cau)date( .*)?")
 _ANSWER_NAME = re.compile(r"labels?|class|target|diagnosis|dx|outcome|group|split|fold")
 # The feature tables begin with these columns.
 _RESERVED = ("sample", "label", "group")
@@ -44,7 +47,7 @@ def _as_list(patterns: object) -> list[str]:
 
 
 def read_features(
-    sheet: Sheet, source: Table, taken: Iterable[str | None]
+    sheet: Sheet, source: Table, taken: Iterable[str], labels: pd.Series
 ) -> tuple[pd.DataFrame, dict[str, list[str]], list[str]]:
     """The values of all feature columns, the columns of each feature set, and notes on what was left out."""
     other = {*taken, *matching(sheet, source.exclude_columns, sheet.columns, "exclude_columns")}
@@ -57,7 +60,7 @@ def read_features(
     matching(sheet, list(source.directions or {}), wanted, "directions")
     vouched = {sheet.find(pattern) for globs in patterns.values() for pattern in _as_list(globs)}
 
-    values, notes = _measurements(sheet, wanted, vouched - set(_RESERVED))
+    values, notes = _measurements(sheet, wanted, vouched - set(_RESERVED), labels)
     if values.columns.empty:
         raise InputError(f"{sheet.path} has no feature column with a number in it. Check `sheet` and `feature_sets`.")
     if len(free) > len(wanted):
@@ -85,11 +88,14 @@ def _listed(names: Collection[str]) -> str:
     return ", ".join(list(names)[:10]) + (f" and {len(names) - 10} more" if len(names) > 10 else "")
 
 
-def _measurements(sheet: Sheet, columns: list[str], vouched: set[str | None]) -> tuple[pd.DataFrame, list[str]]:
+def _measurements(
+    sheet: Sheet, columns: list[str], vouched: set[str | None], labels: pd.Series
+) -> tuple[pd.DataFrame, list[str]]:
     values: dict[str, np.ndarray] = {}
     left_out: dict[str, str] = {}
     refused: dict[str, str] = {}
     faults: list[InputError] = []
+    classes = pd.factorize(labels.mask(labels.isin(list(filter(is_placeholder, labels.unique())))))[0]
     for column in columns:
         try:
             numbers = sheet.numbers(column).to_numpy()
@@ -102,10 +108,12 @@ def _measurements(sheet: Sheet, columns: list[str], vouched: set[str | None]) ->
         known = numbers[~np.isnan(numbers)]
         if not len(known):
             left_out[column] = "empty"
-        elif column.startswith("Unnamed: ") and (_counts_rows(known) or (known == np.arange(len(known))).all()):
+        elif column.startswith("Unnamed: ") and (counts_rows(known) or rises_throughout(known)):
             left_out[column] = "row numbers"
-        elif column not in vouched and (doubt := _doubt(sheet, column, known)):
+        elif column not in vouched and (doubt := _doubt(sheet, column, known, classes[~np.isnan(numbers)])):
             refused[column] = doubt
+        elif column not in vouched and gives_the_label(numbers, classes, len(columns)):
+            refused[column] = "has a few whole numbers that give the label away, like a code for it"
         else:
             values[column] = numbers
     if refused:
@@ -122,21 +130,13 @@ def _measurements(sheet: Sheet, columns: list[str], vouched: set[str | None]) ->
     return pd.DataFrame(values), [f"Columns left out: {_listed(reasons)}."] if reasons else []
 
 
-def _counts_rows(known: np.ndarray) -> bool:
-    """Whether values go up in ones, or did so before the table was sorted and a few rows were removed."""
-    if len(known) >= 5 and known[0].is_integer() and (np.diff(known) == 1).all():
-        return True
-    dense = len(known) >= 20 and np.ptp(known) < 1.25 * len(known)
-    return bool(dense and (known % 1 == 0).all() and len(np.unique(known)) == len(known))
-
-
-def _doubt(sheet: Sheet, column: str, known: np.ndarray) -> str | None:
+def _doubt(sheet: Sheet, column: str, known: np.ndarray, classes: np.ndarray) -> str | None:
     """Why a numeric column may be no measurement."""
     words = " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column))).casefold()
     if column in _RESERVED:
         return "is named like a column of the results, and must be renamed to be a feature"
     if column.startswith("Unnamed: "):
-        return "has no name above it"
+        return "has no name of its own"
     if _ANSWER_NAME.fullmatch(words):
         return "is named like a label or a split"
     if _ID_NAME.fullmatch(words):
@@ -145,10 +145,12 @@ def _doubt(sheet: Sheet, column: str, known: np.ndarray) -> str | None:
         return None
     if _ID_NAME_IF_WHOLE.fullmatch(words) or (_ID_NAME_IF_DISTINCT.fullmatch(words) and len(set(known)) == len(known)):
         return "is named like an ID"
-    if _DATE_NAME.fullmatch(words) and known.min() > 1000:
+    if (_DATE_NAME.fullmatch(words) and known.min() > 1000) or (_ENDS_IN_DATE.fullmatch(words) and known.min() > 1e4):
         return "holds dates written as numbers"
-    if _counts_rows(known):
+    if counts_rows(known):
         return "counts the rows"
+    if numbers_the_rows(known, classes):
+        return "has distinct whole numbers in the order of the rows, like an ID"
     if padded := re.search(r"^0\d+$", "\n".join(sheet.text(column).unique()), re.MULTILINE):
         return f"has leading zeros like an ID, as in '{padded[0]}'"
     return None

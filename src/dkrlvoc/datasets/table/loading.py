@@ -2,16 +2,18 @@
 
 import math
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from dkrlvoc.datasets.cohort import UNLABELLED, Cohort, Survey
 from dkrlvoc.datasets.join import covariate_types, join, read_covariates, read_rows
-from dkrlvoc.datasets.keys import Cases, SheetKeys
+from dkrlvoc.datasets.keys import Cases
 from dkrlvoc.datasets.kind import Recipe, Shard
 from dkrlvoc.datasets.labels import clean_labels, fold
 from dkrlvoc.datasets.reasons import Reason
+from dkrlvoc.datasets.sheets.layout import HEADER_AGAIN, follows_a_gap, second_table
 from dkrlvoc.datasets.sheets.sheet import Sheet, read_sheet
 from dkrlvoc.datasets.table.columns import note_on_coded_labels, read_features
 from dkrlvoc.datasets.table.kind import Table
@@ -33,11 +35,17 @@ def load(source: Table, shards: list[Shard]) -> Cohort:
     sheet = read_sheet(source.path, source)
     named = {"label": source.label, "id": source.id, "group": source.group, "split": source.split}
     roles = {key: sheet.require(name, key) for key, name in named.items() if name}
+    if source.label:
+        labels = clean_labels(sheet.answers(roles["label"]), source.label_map)
+    else:
+        _check_one_table(sheet)
+        labels = pd.Series(UNLABELLED, index=range(len(sheet)))
+    adjusted_for = [sheet.require(name, "covariates") for name in source.covariates]
+    values, sets, notes = read_features(sheet, source, [*roles.values(), *adjusted_for], labels)
+    sheet.refuse_codes([*values, *adjusted_for])
     covariates = read_covariates(sheet, dict.fromkeys(source.covariates, ""))
-    values, sets, notes = read_features(sheet, source, [*roles.values(), *map(sheet.find, source.covariates)])
 
     rows = _rows(sheet, roles.get("id"), roles.get("group"), covariates)
-    labels = clean_labels(sheet.text(roles["label"]), source.label_map) if source.label else [UNLABELLED] * len(rows)
     splits = _splits(sheet, roles["split"]) if source.split else [""] * len(rows)
     for row, label, split in zip(rows, labels, splits, strict=True):
         row.label, row.split = label, split
@@ -58,6 +66,14 @@ def load(source: Table, shards: list[Shard]) -> Cohort:
     return cohort
 
 
+def _check_one_table(sheet: Sheet) -> None:
+    """Without labels, nothing tells whether the rows below a gap and a second header are targets too."""
+    lines = sorted([*sheet.lines, *sheet.skipped])
+    for line, reason in sheet.skipped.items():
+        if reason == HEADER_AGAIN and follows_a_gap(lines, lines.index(line)):
+            raise second_table(sheet.path, line)
+
+
 def survey_cases(source: Table, cases: Cases, columns: list[str]) -> Cohort:
     recipe = {"id": source.id, "group": source.group, "feature_set": "all", "feature_names": columns}
     return load_cases(recipe | {"covariates": dict.fromkeys(source.covariates, "text")}, cases, 1)
@@ -66,7 +82,7 @@ def survey_cases(source: Table, cases: Cases, columns: list[str]) -> Cohort:
 def load_cases(recipe: Recipe, cases: Cases, workers: int) -> Cohort:
     sheets = [read_sheet(path, cases) for path in cases.path]
     # The keys that place the table within its own file say nothing about a second file.
-    shared = SheetKeys(decimal=cases.decimal, encoding=cases.encoding)
+    shared = replace(cases, sheet=None, separator=None, header_row=None)
     details = read_sheet(cases.labels, shared) if cases.labels else None
     rows, values = [], []
     for sheet in sheets:
