@@ -4,8 +4,23 @@ import shutil
 
 import pandas as pd
 
+from dkrlvoc.datasets.freesurfer import loading
+from dkrlvoc.datasets.freesurfer.kind import FreeSurfer
 from dkrlvoc.datasets.freesurfer.stats import parse_stats
+from dkrlvoc.datasets.keys import Cases
 from dkrlvoc.demo.brains import write_brains
+
+
+def load(keys):
+    return loading.load(FreeSurfer.from_dict(keys), [])
+
+
+def survey(keys):
+    return loading.survey(FreeSurfer.from_dict(keys))
+
+
+def load_cases(paths, recipe, keys):
+    return loading.load_cases(recipe, Cases.from_dict(keys | {"path": list(map(str, paths))}), 1)
 
 
 def write_runs(folder, names):

@@ -3,9 +3,8 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from brain_files import as_fastsurfer, drop_rows, edit, group_tables, qc_of, spec_of, write_tables
+from brain_files import as_fastsurfer, drop_rows, edit, group_tables, load, load_cases, qc_of, spec_of, write_tables
 
-from dkrlvoc.datasets.freesurfer.loading import load, load_cases
 from dkrlvoc.errors import InputError
 
 

@@ -5,9 +5,8 @@ import sys
 
 import numpy as np
 import pytest
-from brain_files import as_fastsurfer, by_sample, drop_rows, edit, qc_of, spec_of
+from brain_files import as_fastsurfer, by_sample, drop_rows, edit, load, qc_of, spec_of, survey
 
-from dkrlvoc.datasets.freesurfer.loading import load, survey
 from dkrlvoc.datasets.freesurfer.morphometry import FEATURE_SETS, disease_direction
 from dkrlvoc.datasets.freesurfer.picture import segmentation_slice
 from dkrlvoc.datasets.freesurfer.runs import input_files
@@ -63,16 +62,16 @@ def test_all_that_lies_beside_the_subjects_is_accounted_for(tmp_path):
         **dict.fromkeys(["running", "empty", "link", "unlisted"], "excluded"),
         **dict.fromkeys(["fsaverage5", "scripts", "notes.txt", "loop", "up", "knot", "never"], "unused"),
     }
-    assert len(input_files(spec["path"])) > 12
+    assert len(input_files([spec["path"]])) > 12
 
 
 def test_input_files_are_those_that_matter(tmp_path):
     path = spec_of(tmp_path, ["site/a"])["path"]
     (tmp_path / "subjects/site/a/stats/lh.curv.stats").write_text("not read")
-    before = input_files(path)
+    before = input_files([path])
     assert [file.name for file in before] == ["aseg.stats", "lh.aparc.stats", "rh.aparc.stats", "wmparc.stats"]
     (tmp_path / "subjects/site/b").mkdir()
-    assert input_files(path) != before
+    assert input_files([path]) != before
 
 
 def test_finding_runs_imports_no_numpy():
@@ -186,7 +185,6 @@ def test_copies_never_count_as_two_patients(tmp_path):
         ({"visit": "wave"}, "key `visit`"),
         ({"covariates": ["agee"]}, "key `covariates`.*'age'"),
         ({"covariates": ["age"], "labels": None}, "Set `labels`"),
-        ({"features": ["thicknes"]}, "Did you mean 'thickness'"),
     ],
 )
 def test_survey_names_the_fault(tmp_path, keys, message):

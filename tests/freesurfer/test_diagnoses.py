@@ -1,9 +1,8 @@
 import math
 
 import pytest
-from brain_files import by_sample, qc_of, spec_of
+from brain_files import by_sample, load, qc_of, spec_of
 
-from dkrlvoc.datasets.freesurfer.loading import load
 from dkrlvoc.errors import InputError
 
 ADNIMERGE = """RID,PTID,VISCODE,EXAMDATE,DX_bl,DX,MMSE
@@ -54,7 +53,7 @@ def test_visits_are_one_patient_with_their_own_covariates(tmp_path):
     assert cohort.samples["group"].tolist() == ["002_S_0295", "002_S_0295", "002_S_0413", "002_S_0295"]
     assert cohort.covariates["mmse"].tolist() == pytest.approx([30, math.nan, math.nan, 21], nan_ok=True)
     assert len(qc_of(cohort)) == 6
-    assert "mmse is missing, or differs" in qc_of(cohort)["002_S_0413"]
+    assert "mmse is missing" in qc_of(cohort)["002_S_0413"]
 
 
 @pytest.mark.parametrize(

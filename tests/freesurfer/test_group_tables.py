@@ -1,8 +1,7 @@
 import pandas as pd
 import pytest
-from brain_files import by_sample, group_tables, qc_of, write_runs, write_tables
+from brain_files import by_sample, group_tables, load, qc_of, write_runs, write_tables
 
-from dkrlvoc.datasets.freesurfer.loading import load
 from dkrlvoc.errors import InputError
 
 

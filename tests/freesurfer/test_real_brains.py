@@ -4,9 +4,8 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
-from brain_files import qc_of
+from brain_files import load, qc_of
 
-from dkrlvoc.datasets.freesurfer.loading import load
 from dkrlvoc.datasets.freesurfer.morphometry import FEATURE_SETS
 from dkrlvoc.datasets.freesurfer.picture import segmentation_slice
 from dkrlvoc.datasets.freesurfer.regions import MEASURES, measure_named

@@ -9,7 +9,8 @@ import numpy as np
 from dkrlvoc.datasets.freesurfer.identity import LONG
 from dkrlvoc.datasets.freesurfer.morphometry import FEATURE_SETS, PARTS, brain_features, needs_tiv
 from dkrlvoc.datasets.freesurfer.regions import BLOCK_MEASURES, TIV
-from dkrlvoc.datasets.freesurfer.scan import Scan
+from dkrlvoc.datasets.freesurfer.scan import BrainReason, Scan
+from dkrlvoc.datasets.samples import merge_patients, usable
 
 # Limits of what a head can be, from a small child's up. Brain over eTIV passes 1 in some healthy adults.
 TIV_RANGE = (700_000.0, 2_600_000.0)
@@ -22,18 +23,14 @@ _THICKNESSES = frozenset(BLOCK_MEASURES["thickness"])
 _VOLUMES = frozenset(BLOCK_MEASURES["subcortical"] + BLOCK_MEASURES["white_matter"])
 
 
-def usable(scans: list[Scan]) -> list[Scan]:
-    return [scan for scan in scans if scan.usable]
-
-
 def listed(names: list[str], most: int = 5) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def shared_features(scans: list[Scan], names: list[str]) -> list[str]:
     """The features that at least half of the scans have. One scan with more does not cost the others their place."""
-    present = ~np.isnan(brain_features([scan.measures for scan in scans], names))
-    return [name for name, count in zip(names, present.sum(axis=0), strict=True) if count and 2 * count >= len(scans)]
+    counts = brain_features([scan.measures for scan in scans], names).count()
+    return [name for name in names if counts[name] and 2 * counts[name] >= len(scans)]
 
 
 def screen(scans: list[Scan], names: list[str]) -> None:
@@ -45,14 +42,16 @@ def screen(scans: list[Scan], names: list[str]) -> None:
         measures = scan.measures
         lacking = [part for part in parts if not 0 < measures.get(part, 0) < math.inf]
         if len(closed := [part for part in lacking if part in _MAY_BE_ZERO and measures.get(part) == 0]) == 1:
-            scan.warn(f"{closed[0]} is zero")
+            scan.warn(BrainReason.ZERO_VOLUME, f"{closed[0]} is zero")
             lacking.remove(closed[0])
         if flat := [part for part in lacking if part in _THICKNESSES and measures.get(part) == 0]:
-            scan.exclude(f"zero thickness in {listed(flat)}")
+            scan.exclude(BrainReason.IMPOSSIBLE_THICKNESS, f"zero thickness in {listed(flat)}")
         elif lacking:
-            scan.exclude(f"lacks {listed(lacking, 3)}" + (f": no {listed(scan.absent)}" if scan.absent else ""))
+            cause = f": no {listed(scan.absent)}" if scan.absent else ""
+            scan.exclude(BrainReason.LACKS_REGIONS, f"lacks {listed(lacking, 3)}{cause}")
         elif thick := [part for part in thicknesses if measures[part] > MAX_THICKNESS]:
-            scan.exclude(f"impossible thickness of {measures[thick[0]]:g} mm in {thick[0]}")
+            text = f"impossible thickness of {measures[thick[0]]:g} mm in {thick[0]}"
+            scan.exclude(BrainReason.IMPOSSIBLE_THICKNESS, text)
         elif volumes:
             _check_volumes(scan, [measures[part] for part in volumes])
 
@@ -60,16 +59,17 @@ def screen(scans: list[Scan], names: list[str]) -> None:
 def _check_volumes(scan: Scan, volumes: list[float]) -> None:
     tiv = scan.measures.get(TIV, math.nan)
     filling = sum(scan.measures.get(part, 0) for part in BLOCK_MEASURES["subcortical"]) / tiv if tiv else math.nan
+    size, fit = f"TIV of {tiv:,.0f} mm³", f"the brain is {filling:.2f} times as large"
     if math.isnan(tiv):
-        scan.exclude("has no TIV (estimated intracranial volume) to divide its volumes by")
+        scan.exclude(BrainReason.IMPOSSIBLE_TIV, "has no TIV (estimated intracranial volume) to divide its volumes by")
     elif not TIV_RANGE[0] <= tiv <= TIV_RANGE[1]:
-        scan.exclude(f"impossible TIV of {tiv:,.0f} mm³: the Talairach registration has probably failed")
+        scan.exclude(BrainReason.IMPOSSIBLE_TIV, f"impossible {size}: the Talairach registration has probably failed")
     elif filling > IMPOSSIBLE_FILLING:
-        scan.exclude(f"impossible TIV of {tiv:,.0f} mm³: the brain is {filling:.2f} times as large")
+        scan.exclude(BrainReason.IMPOSSIBLE_TIV, f"impossible {size}: {fit}")
     elif max(volumes) < 100:
-        scan.exclude("its volumes are not in mm³; were they divided by the TIV already?")
+        scan.exclude(BrainReason.OTHER_UNITS, "its volumes are not in mm³; were they divided by the TIV already?")
     elif filling > DOUBTFUL_FILLING:
-        scan.warn(f"doubtful TIV of {tiv:,.0f} mm³: the brain is {filling:.2f} times as large")
+        scan.warn(BrainReason.DOUBTFUL_TIV, f"doubtful {size}: {fit}")
 
 
 def keep_one_atlas(scans: list[Scan]) -> list[str]:
@@ -78,7 +78,9 @@ def keep_one_atlas(scans: list[Scan]) -> list[str]:
     atlas = commonest_atlas(scans)
     for scan in usable(scans):
         if scan.atlas not in ("", atlas):
-            scan.exclude(f"parcellated with the {scan.atlas} atlas, and the cohort with {atlas}")
+            scan.exclude(
+                BrainReason.OTHER_ATLAS, f"parcellated with the {scan.atlas} atlas, and the cohort with {atlas}"
+            )
     return [f"{note} Only the scans with the {atlas} atlas are used." for note in notes]
 
 
@@ -99,29 +101,30 @@ def report_versions(scans: list[Scan]) -> list[str]:
     usual = max(counts, key=lambda version: (counts[version], version), default="")
     odd = [scan for scan in usable(scans) if scan.version and not same_version(scan.version, usual)]
     for scan in odd:
-        scan.warn(f"processed with FreeSurfer {scan.version}; the cohort's commonest version is {usual}")
+        text = f"processed with FreeSurfer {scan.version}; the cohort's commonest version is {usual}"
+        scan.warn(BrainReason.OTHER_VERSION, text)
     return _mixture(scans, "FreeSurfer versions", lambda scan: scan.version) if odd else []
 
 
 def report_streams(scans: list[Scan]) -> list[str]:
     streams = {True: "the longitudinal stream", False: "the cross-sectional stream"}
-    return _mixture(scans, "FreeSurfer's streams", lambda scan: streams[LONG in scan.sample])
+    return _mixture(scans, "FreeSurfer's streams", lambda scan: streams[LONG in scan.name])
 
 
-def _mixture(scans: list[Scan], what: str, kind_of: Callable[[Scan], str]) -> list[str]:
+def _mixture(scans: list[Scan], what: str, variant_of: Callable[[Scan], str]) -> list[str]:
     by_label: dict[str, Counter[str]] = {}
     for scan in usable(scans):
-        if kind := kind_of(scan):
-            by_label.setdefault(scan.label, Counter())[kind] += 1
+        if variant := variant_of(scan):
+            by_label.setdefault(scan.label, Counter())[variant] += 1
     overall = sum(by_label.values(), Counter[str]())
     if len(overall) < 2:
         return []
 
     def tally(counts: Counter[str]) -> str:
-        return ", ".join(f"{count} with {kind}" for kind, count in sorted(counts.items()))
+        return ", ".join(f"{count} with {variant}" for variant, count in sorted(counts.items()))
 
     note = f"The cohort mixes {what}: {tally(overall)}."
-    shares = np.array([[counts[kind] / counts.total() for kind in overall] for counts in by_label.values()])
+    shares = np.array([[counts[variant] / counts.total() for variant in overall] for counts in by_label.values()])
     if np.ptp(shares, axis=0).max() >= 1 / 3:
         tallies = "; ".join(f"{label}: {tally(counts)}" for label, counts in sorted(by_label.items()))
         note += (
@@ -134,21 +137,13 @@ def _mixture(scans: list[Scan], what: str, kind_of: Callable[[Scan], str]) -> li
 def join_copies(scans: list[Scan]) -> None:
     """Scans with the same values are one scan under two names: as one patient they stay on one side of a split."""
     originals: dict[tuple[float, ...], Scan] = {}
-    joined: dict[str, str] = {}
-
-    def root(group: str) -> str:
-        while group in joined:
-            group = joined[group]
-        return group
-
+    pairs = []
     for scan in usable(scans):
         # A few rounded values can be equal by chance.
         if len(scan.measures) > 10 and (first := originals.setdefault(tuple(scan.measures.values()), scan)) is not scan:
-            scan.warn(f"has the same values as {first.sample}, and counts as the same patient")
-            if root(scan.group) != root(first.group):
-                joined[root(scan.group)] = root(first.group)
-    for scan in scans:
-        scan.group = root(scan.group)
+            scan.warn(BrainReason.SAME_VALUES, f"has the same values as {first.name}, and counts as the same patient")
+            pairs.append((scan, first))
+    merge_patients(scans, pairs)
 
 
 def report_left_out(scans: list[Scan], sets: list[str], wanted: list[str], kept: list[str]) -> list[str]:

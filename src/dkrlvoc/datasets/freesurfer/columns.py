@@ -1,23 +1,24 @@
 """The columns that say who and when, in group tables and label sheets alike."""
 
-from collections.abc import Mapping
-from typing import Any
+import re
+from contextlib import suppress
+from datetime import date, datetime
 
 from dkrlvoc.datasets.labels import NO_ANSWER, fold
 from dkrlvoc.datasets.sheets.sheet import Sheet
+from dkrlvoc.errors import InputError
 
 ID_COLUMNS = (
     "subject", "PTID", "participant_id", "SubjID", "subject_id", "Subject ID", "RID", "FILE_ID", "fsid", "sample", "id",
 )  # fmt: skip
-PERSON_COLUMNS = ("patient_id", "PTID", "participant_id", "subject", "subject_id", "SubjID", "RID")
 # ADNI's VISCODE2 counts months in every phase of the study; its VISCODE does not.
 VISIT_COLUMNS = ("visit", "VISCODE2", "VISCODE", "session_id", "session")
 IMAGE_COLUMNS = ("IMAGEUID", "Image Data ID", "Image ID")
-SHEET_KEYS = ("sheet", "separator", "decimal", "encoding", "header_row")
+DATE_COLUMNS = ("EXAMDATE", "Acq Date", "Study Date", "exam_date", "examination_date", "scan_date", "date")
 
-
-def sheet_options(spec: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: spec[key] for key in SHEET_KEYS if spec.get(key) is not None}
+# ADNI's image archive writes these month first.
+_AMERICAN_COLUMNS = ("acq date", "study date")
+_PLAIN_DATES = ("%Y %m %d", "%Y%m%d", "%d %b %Y", "%d %b %y", "%d %B %Y", "%d %B %y", "%d%b%Y", "%d%b%y")
 
 
 def cells(sheet: Sheet, column: str | None) -> list[str]:
@@ -33,3 +34,32 @@ def image_numbers(sheet: Sheet) -> list[str]:
 
 def holds_rids(column: str) -> bool:
     return fold(column) == "rid"
+
+
+def read_dates(sheet: Sheet, column: str | None) -> list[date | None]:
+    """Each row's date. Whether the day or the month comes first is settled for the whole column."""
+    texts = cells(sheet, column)
+    day_first = {text: _date(text, "%d %m") for text in set(texts)}
+    month_first = {text: _date(text, "%m %d") for text in day_first}
+    readings = [month_first, day_first]
+    if any(day_first[text] and (not month_first[text] or "." in text[:3]) for text in day_first):
+        readings = [day_first]
+    elif any(month_first[text] and not day_first[text] for text in day_first) or fold(column) in _AMERICAN_COLUMNS:
+        readings = [month_first]
+    for line, text in zip(sheet.lines, texts, strict=True):
+        days = {reading[text] for reading in readings}
+        if text and (None in days or len(days) > 1):
+            problem = "is not a date" if None in days else "could have the day or the month first"
+            raise InputError(
+                f"{sheet.path}, line {line}: '{text}' in column '{column}' {problem}. Write the dates as "
+                "year-month-day, such as 2012-03-27, or name another column with `date`."
+            )
+    return [readings[0][text] for text in texts]
+
+
+def _date(text: str, order: str) -> date | None:
+    without_time = re.sub(r"T\d.*| \d\d?:.*", "", text)
+    for form in (*_PLAIN_DATES, f"{order} %Y", f"{order} %y"):
+        with suppress(ValueError):
+            return datetime.strptime(re.sub(r"[-/.]", " ", without_time), form).date()
+    return None

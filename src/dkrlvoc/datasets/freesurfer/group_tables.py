@@ -2,20 +2,21 @@
 
 import math
 import re
-from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from dkrlvoc.datasets.freesurfer import columns
-from dkrlvoc.datasets.freesurfer.dates import DATE_COLUMNS, read_dates
 from dkrlvoc.datasets.freesurfer.identity import id_key, identify, roster_key, visit_key
+from dkrlvoc.datasets.freesurfer.kind import FreeSurfer
 from dkrlvoc.datasets.freesurfer.regions import PARCELS, TIV, add_totals, measure_named
-from dkrlvoc.datasets.freesurfer.runs import Entry
-from dkrlvoc.datasets.freesurfer.scan import Scan, unused
+from dkrlvoc.datasets.freesurfer.runs import Place
+from dkrlvoc.datasets.freesurfer.scan import BrainReason, Scan
+from dkrlvoc.datasets.join import skipped_lines
 from dkrlvoc.datasets.labels import fold
+from dkrlvoc.datasets.reasons import Reason
+from dkrlvoc.datasets.samples import Sample
 from dkrlvoc.datasets.sheets.sheet import Sheet, read_sheet
 from dkrlvoc.errors import InputError
 
@@ -25,57 +26,56 @@ _CORNER = re.compile(r"(?:measure[:.]|(?P<side>[lr]h)\.(?P<atlas>(?:aparc|ba|dkt
 _TOLERANCE = 0.006
 
 
-def read_tables(entries: list[Entry], spec: Mapping[str, Any]) -> tuple[list[Scan], list[Sheet], list[Scan]]:
+def read_tables(files: list[Place], source: FreeSurfer) -> tuple[list[Scan], list[Sheet], list[Sample]]:
     """The scans in all the tables, the tables that gave any, and QC entries for other files and rows."""
     tables, spare = [], []
-    for entry in entries:
-        named = len(entry.parts) == 1
+    for file in files:
         try:
-            sheet = _read(entry.path, spec)
+            sheet = _read(file.path, source)
+            problem = _why_not(sheet, file.is_named)
         except InputError as error:
-            if named and entry.path.suffix == ".stats" and entry.path.parent.name == "stats":
-                raise InputError(
-                    f"{entry.path} is one file of a run. Give its folder, the one above stats/."
-                ) from error
+            if file.is_named and file.path.suffix == ".stats" and file.path.parent.name == "stats":
+                raise InputError(f"{file.path} is one file of a run. Give its folder, the one above stats/.") from error
             # Other files may lie beside the tables, but a broken table must not pass for one of those.
-            if named or _starts_like_a_table(entry.path):
+            if file.is_named or _starts_like_a_table(file.path):
                 raise
-            spare.append(unused(entry.parts[-1], entry.path, f"not a group table ({error})"))
-            continue
-        if not (problem := _why_not(sheet, named)):
+            problem = f"not a group table ({error})"
+        if not problem:
             tables.append(sheet)
-        elif named:
-            raise InputError(f"{entry.path} {problem}. Take it out of `path`, or write it again.")
+        elif file.is_named:
+            raise InputError(f"{file.path} {problem}. Take it out of `path`, or write it again.")
         else:
-            spare.append(unused(entry.parts[-1], entry.path, problem))
+            spare.append(Sample(file.parts[-1], str(file.path)).set_aside(BrainReason.NO_BRAIN, problem))
 
     # Both atlases use the same column names. As in a run, Desikan's comes first.
     dkt = [sheet for sheet in tables if "dkt" in _corner(sheet)["atlas"]]
     if any(_corner(sheet)["atlas"] for sheet in tables if sheet not in dkt):
-        spare += [unused(sheet.path.name, sheet.path, "of the DKT atlas; Desikan's is used") for sheet in dkt]
+        why = BrainReason.OTHER_ATLAS, "of the DKT atlas; Desikan's is used"
+        spare += [Sample(sheet.path.name, str(sheet.path)).set_aside(*why) for sheet in dkt]
         tables = [sheet for sheet in tables if sheet not in dkt]
 
     scans: dict[tuple[str, ...], Scan] = {}
     for sheet in sorted(tables, key=lambda sheet: not _corner(sheet)["measure"]):
-        spare += [unused(f"{sheet.path.name} line {line}", sheet.path, why) for line, why in sheet.skipped.items()]
-        for key, row in _rows(sheet, spec):
+        spare += skipped_lines(sheet)
+        for key, row in _rows(sheet, source):
             if not key[0]:
                 spare.append(row)
             elif (first := scans.setdefault(key, row)) is not row:
                 if any(path == sheet.path for path, _ in first.lines):
-                    spare.append(unused(f"{row.sample} (line {row.lines[0][1]})", sheet.path, "repeats an earlier row"))
+                    repeat = Sample(f"{row.name} (line {row.lines[0][1]})", row.source)
+                    spare.append(repeat.set_aside(Reason.REPEATED_ROW))
                 _merge(first, row)
     for scan in scans.values():
         add_totals(scan.measures)
     return list(scans.values()), tables, spare
 
 
-def _read(path: Path, spec: Mapping[str, Any]) -> Sheet:
+def _read(path: Path, source: FreeSurfer) -> Sheet:
     """The sheet-reading keys are the label sheet's. With one, a table takes them only if it cannot do without."""
-    if spec.get("labels") and Path(spec["labels"]).resolve() != path.resolve():
+    if source.labels and Path(source.labels).resolve() != path.resolve():
         with suppress(InputError):
             return read_sheet(path, {})
-    return read_sheet(path, columns.sheet_options(spec))
+    return read_sheet(path, source.as_dict())
 
 
 def _starts_like_a_table(path: Path) -> bool:
@@ -114,22 +114,20 @@ def _why_not(sheet: Sheet, named: bool) -> str:
     return "is not a group table: no column is a volume or thickness by FreeSurfer's, ENIGMA's or ADNI's names"
 
 
-def id_column_of(sheet: Sheet, spec: Mapping[str, Any]) -> str:
-    named = [*filter(None, [spec.get("id")]), *columns.ID_COLUMNS]
-    column = _corner(sheet)["column"] or sheet.find(*named) or sheet.columns[0]
+def id_column_of(sheet: Sheet, source: FreeSurfer) -> str:
+    column = _corner(sheet)["column"] or sheet.find(source.id or "", *columns.ID_COLUMNS) or sheet.columns[0]
     if measure_named(column) or not any(columns.cells(sheet, column)):
         raise InputError(f"{sheet.path} has no column of subjects. Add one, named 'subject' or by the key `id`.")
     return column
 
 
-def _rows(sheet: Sheet, spec: Mapping[str, Any]) -> list[tuple[tuple[str, ...], Scan]]:
+def _rows(sheet: Sheet, source: FreeSurfer) -> list[tuple[tuple[str, ...], Scan]]:
     """A scan for each row, with the key by which it joins the rows of other tables."""
-    id_column = id_column_of(sheet, spec)
+    id_column = id_column_of(sheet, source)
     ids = columns.cells(sheet, id_column)
-    visits = columns.cells(sheet, sheet.find(*filter(None, [spec.get("visit")]), *columns.VISIT_COLUMNS))
+    visits = columns.cells(sheet, sheet.find(source.visit or "", *columns.VISIT_COLUMNS))
     images = columns.image_numbers(sheet)
-    date_column = sheet.find(*filter(None, [spec.get("date")]), *DATE_COLUMNS)
-    days = read_dates(sheet, date_column)
+    days = columns.read_dates(sheet, sheet.find(source.date or "", *columns.DATE_COLUMNS))
     ratings = columns.cells(sheet, sheet.find("OVERALLQC"))
     measures = _measure_columns(sheet)
     values = np.column_stack([sheet.numbers(column) for column in measures]).tolist()
@@ -139,7 +137,7 @@ def _rows(sheet: Sheet, spec: Mapping[str, Any]) -> list[tuple[tuple[str, ...], 
         name, day = ids[row].rstrip("/"), days[row]
         when = visits[row] or (day.isoformat() if day else "")
         sample = "_".join(filter(None, [name, when, images[row] and f"I{images[row]}"]))
-        scan = Scan(sample if name else f"{sheet.path.name} line {line}", sheet.path, lines=[(sheet.path, line)])
+        scan = Scan(sample if name else f"{sheet.path.name} line {line}", str(sheet.path), lines=[(sheet.path, line)])
         identify(scan, name.split("/"))
         if columns.holds_rids(id_column):
             scan.person = roster_key(name)
@@ -153,13 +151,13 @@ def _rows(sheet: Sheet, spec: Mapping[str, Any]) -> list[tuple[tuple[str, ...], 
         scan.version = _generation({column for column, value in filled if value})
 
         if not name:
-            scan.exclude(f"has no ID in column '{id_column}'")
+            scan.exclude(Reason.NO_ID, f"has no ID in column '{id_column}'")
         if line in sheet.short_lines and math.isnan(values[row][-1]):
-            scan.exclude(f"line {line} of {sheet.path.name} is cut off")
+            scan.exclude(Reason.DAMAGED, f"line {line} of {sheet.path.name} is cut off")
         if fold(ratings[row]) == "partial":
-            scan.warn("OVERALLQC is Partial: some regions failed ADNI's visual check")
+            scan.warn(BrainReason.VISUAL_CHECK, "OVERALLQC is Partial: some regions failed ADNI's visual check")
         elif fold(ratings[row]) not in ("", "pass"):
-            scan.exclude(f"OVERALLQC is {ratings[row]}")
+            scan.exclude(BrainReason.VISUAL_CHECK, f"OVERALLQC is {ratings[row]}")
         key = scan.person if columns.holds_rids(id_column) and scan.person else name
         rows.append(((id_key(key), visit_key(when), images[row]), scan))
     return rows
@@ -179,7 +177,7 @@ def _add(scan: Scan, measure: str, value: float) -> None:
     if not known:
         scan.measures[measure] = value
     elif value and not math.isclose(known, value, rel_tol=_TOLERANCE):
-        scan.exclude(f"its rows disagree on {measure}: {known:g} and {value:g}")
+        scan.exclude(Reason.ROWS_DISAGREE, f"its rows disagree on {measure}: {known:g} and {value:g}")
 
 
 def _merge(scan: Scan, row: Scan) -> None:
@@ -188,5 +186,6 @@ def _merge(scan: Scan, row: Scan) -> None:
     scan.lines += row.lines
     scan.version = scan.version or row.version
     scan.day = scan.day or row.day
-    if row.reason and row.reason not in scan.reason:
-        (scan.warn if row.usable else scan.exclude)(row.reason)
+    for finding in row.findings:
+        if finding not in scan.findings:
+            (scan.warn if row.usable else scan.exclude)(*finding)

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
 
-from dkrlvoc.datasets.freesurfer.runs import BASE_TIMEPOINTS, STATS, Entry, files_of, has_content
-from dkrlvoc.datasets.freesurfer.scan import Scan
+from dkrlvoc.datasets.freesurfer.runs import BASE_TIMEPOINTS, STATS, Place, files_of, has_content
+from dkrlvoc.datasets.freesurfer.scan import BrainReason, Scan
 from dkrlvoc.datasets.labels import fold
+from dkrlvoc.datasets.reasons import Reason
 
 LONG = ".long."
-_BASE = "the base of a longitudinal series, not a scan"
+_SUPERSEDED = "superseded by its longitudinal run"
 
 _ADNI = re.compile(r"(?<!\d)(\d{3})[_-]?S[_-]?(\d{4,5})(?!\d)", re.IGNORECASE)
 _WHOLE_ADNI = re.compile(rf"(?:sub-)?(?:ADNI[_-]?)?{_ADNI.pattern}", re.IGNORECASE)
@@ -66,7 +67,7 @@ def identify(scan: Scan, parts: Sequence[str]) -> None:
     """Fill in what a scan's name, the last of `parts`, and the folders before it say."""
     timepoint, _, base = parts[-1].partition(LONG)
     path = "/".join([*parts[:-1], timepoint])
-    scan.names = list(dict.fromkeys([scan.sample, parts[-1], timepoint]))
+    scan.names = list(dict.fromkeys([scan.name, parts[-1], timepoint]))
     scan.folders = list(reversed(parts[:-1]))
     scan.person = person_in(path) or person_in(base) or base
     scan.visit = visit_in(path)
@@ -80,7 +81,7 @@ def identify(scan: Scan, parts: Sequence[str]) -> None:
             scan.day = date(int(year), int(month), int(day))
 
 
-def scans_of_runs(runs: list[Entry]) -> list[Scan]:
+def scans_of_runs(runs: list[Place]) -> list[Scan]:
     """A scan for each run, named after its folder, or after its path where folders share a name."""
     copies = _copies(runs)
     repeats = Counter(run.parts[-1] for run in runs if run not in copies)
@@ -89,24 +90,24 @@ def scans_of_runs(runs: list[Entry]) -> list[Scan]:
     for run in runs:
         shared = repeats[run.parts[-1]] > 1 or run in copies or run.parts[-1].startswith("ses-")
         path = "/".join(run.parts[skip_root:]) or str(run.path)
-        scans[run] = scan = Scan(path if shared else run.parts[-1], run.path)
+        scans[run] = scan = Scan(path if shared else run.parts[-1], str(run.path))
         # A run that was named on its own, such as sub-01/ses-2, has its person in the folder above.
-        identify(scan, run.parts if len(run.parts) > 1 else (run.path.absolute().parent.name, *run.parts))
+        identify(scan, (run.path.absolute().parent.name, *run.parts) if run.is_named else run.parts)
         if shared:
             scan.names = [path, path.partition(LONG)[0]]
             if LONG in path and not person_in(path):
                 scan.person = "/".join([*run.parts[skip_root:-1], scan.person])
     _doubt_namesakes(scans, copies)
     for copy, original in copies.items():
-        scans[copy].set_aside(f"a copy of {scans[original].source}")
+        scans[copy].set_aside(Reason.COPY, f"a copy of {scans[original].source}")
     _link_timepoints(list(scans.values()))
     return list(scans.values())
 
 
-def _copies(runs: list[Entry]) -> dict[Entry, Entry]:
+def _copies(runs: list[Place]) -> dict[Place, Place]:
     """Runs with the name and the stats of an earlier one, each with that original."""
     repeats = Counter(run.parts[-1] for run in runs)
-    originals: dict[tuple[str, int], Entry] = {}
+    originals: dict[tuple[str, int], Place] = {}
     copies = {}
     for run in runs:
         if repeats[run.parts[-1]] > 1:
@@ -118,7 +119,7 @@ def _copies(runs: list[Entry]) -> dict[Entry, Entry]:
     return copies
 
 
-def _doubt_namesakes(scans: dict[Entry, Scan], copies: dict[Entry, Entry]) -> None:
+def _doubt_namesakes(scans: dict[Place, Scan], copies: dict[Place, Place]) -> None:
     """siteA/sub-01 and siteB/sub-01 may be two people: one patient for splitting, but no label by that name."""
     owners: dict[tuple[str, str], list[Scan]] = {}
     for run, scan in scans.items():
@@ -126,18 +127,18 @@ def _doubt_namesakes(scans: dict[Entry, Scan], copies: dict[Entry, Entry]) -> No
             owners.setdefault((scan.person, scan.visit), []).append(scan)
     for namesakes in owners.values():
         for scan in namesakes if len(namesakes) > 1 else []:
-            scan.group, scan.person = scan.person, ""
+            scan.patient, scan.person = scan.person, ""
 
 
 def _link_timepoints(scans: list[Scan]) -> None:
     """A longitudinal base lists its person's timepoints, even before their longitudinal runs exist."""
-    by_folder = {scan.source: scan for scan in scans}
+    by_folder = {scan.path: scan for scan in scans}
     for base in scans:
-        if LONG not in base.source.name and has_content(f"{base.source}/{BASE_TIMEPOINTS}"):
-            base.set_aside(_BASE)
-            for name in (base.source / BASE_TIMEPOINTS).read_text(errors="replace").split():
-                if timepoint := by_folder.get(base.source.parent / name):
-                    timepoint.person = timepoint.person or base.sample
+        if LONG not in base.path.name and has_content(f"{base.source}/{BASE_TIMEPOINTS}"):
+            base.set_aside(BrainReason.BASE)
+            for name in (base.path / BASE_TIMEPOINTS).read_text(errors="replace").split():
+                if timepoint := by_folder.get(base.path.parent / name):
+                    timepoint.person = timepoint.person or base.name
 
 
 def prefer_longitudinal(scans: list[Scan]) -> None:
@@ -147,18 +148,13 @@ def prefer_longitudinal(scans: list[Scan]) -> None:
         by_name.setdefault(_own_name(scan), []).append(scan)
     for scan in scans:
         timepoint, _, base = _own_name(scan).partition(LONG)
-        if not base:
-            continue
-        reasons = {
-            base: _BASE,
-            timepoint: "superseded by its longitudinal run",
-        }
+        reasons = {base: (BrainReason.BASE, ""), timepoint: (BrainReason.SUPERSEDED, _SUPERSEDED)} if base else {}
         for name, reason in reasons.items():
             namesakes = by_name.get(name, [])
             for other in namesakes:
                 if len(namesakes) == 1 or other.folders == scan.folders or other.person == scan.person:
-                    other.set_aside(reason)
+                    other.set_aside(*reason)
 
 
 def _own_name(scan: Scan) -> str:
-    return scan.sample.rpartition("/")[2]
+    return scan.name.rpartition("/")[2]

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from dkrlvoc.datasets.facts import Facts
 
 SETS = ["all", "thickness", "subcortical", "white_matter"]
+# The keys that name a column of the sheet.
+COLUMN_KEYS = ("id", "visit", "group", "date")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +37,15 @@ class FreeSurfer(Source, SheetKeys):
     visit: str | None = key(TEXT)
     date: str | None = key(TEXT)
     covariates: list[str] = key(TEXTS, [])
+
+    @property
+    def paths(self) -> list[str]:
+        return [self.path] if isinstance(self.path, str) else self.path
+
+    @property
+    def shown(self) -> str:
+        """The paths, for messages."""
+        return ", ".join(self.paths[:3]) + (", ..." if len(self.paths) > 3 else "")
 
     def set_names(self) -> list[str]:
         return self.features
@@ -59,7 +70,7 @@ class FreeSurfer(Source, SheetKeys):
         return [Path(self.labels)] if self.labels else []
 
     def files(self) -> list[Path]:
-        return input_files(self.path)
+        return input_files(self.paths)
 
     def case_files(self, cases: Cases) -> list[Path]:
         return input_files(cases.path) if all(Path(path).exists() for path in cases.path) else []

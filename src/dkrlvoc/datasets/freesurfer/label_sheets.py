@@ -3,18 +3,16 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date
-from functools import cache, partial
-from pathlib import Path
-from typing import Any
+from functools import cache
 
 import pandas as pd
 
 from dkrlvoc.datasets.freesurfer import columns
-from dkrlvoc.datasets.freesurfer.dates import DATE_COLUMNS, read_dates
 from dkrlvoc.datasets.freesurfer.identity import id_key, is_adni, person_in, roster_key, visit_in, visit_key
+from dkrlvoc.datasets.freesurfer.kind import FreeSurfer
+from dkrlvoc.datasets.join import PATIENT_COLUMNS, Row, read_covariates, read_rows
 from dkrlvoc.datasets.labels import clean_labels, fold
 from dkrlvoc.datasets.sheets.sheet import Sheet
-from dkrlvoc.errors import InputError, suggest
 
 # ADNIMERGE's DX_bl is not among these: it is the diagnosis at baseline, not at the scan.
 LABEL_COLUMNS = ("label", "DX", "DIAGNOSIS", "DX_GROUP", "Research Group", "Group")
@@ -24,101 +22,67 @@ _ADNI_CODES = {"1": "CN", "2": "MCI", "3": "AD"}
 
 
 @dataclass(eq=False)
-class LabelRow:
-    path: Path
-    line: int
-    id: str
+class VisitRow(Row):
     person: str
     # The keys under which it names one scan; and those of its visit.
     keys: set[str]
     visits: set[str]
     visits_as_typed: set[str]
     image: str
-    label: str
-    group: str
-    covariates: dict[str, float | str]
     # Dates are read only when a match depends on them, so an ambiguous column that is not needed does no harm.
-    all_days: Callable[[], list[date | None]]
-    position: int
+    days_by_line: Callable[[], dict[int, date | None]]
 
     @property
     def day(self) -> date | None:
-        return self.all_days()[self.position]
+        return self.days_by_line()[self.line]
 
 
-def id_candidates(sheet: Sheet, spec: Mapping[str, Any]) -> list[str]:
-    if spec.get("id"):
-        return [sheet.require(spec["id"], "id")]
-    found = [column for name in columns.ID_COLUMNS if (column := sheet.find(name))]
-    return found or [sheet.require("subject", "id")]
+def label_column(sheet: Sheet, source: FreeSurfer) -> str | None:
+    usual = (name for name in LABEL_COLUMNS if fold(name) != fold(source.group))
+    return sheet.find(source.label) if source.label else sheet.find(*usual)
 
 
-def label_column(sheet: Sheet, spec: Mapping[str, Any]) -> str | None:
-    if spec.get("label"):
-        return sheet.find(spec["label"])
-    return sheet.find(*(name for name in LABEL_COLUMNS if fold(name) != fold(spec.get("group"))))
-
-
-def require_label_column(sheet: Sheet, spec: Mapping[str, Any]) -> str:
-    return label_column(sheet, spec) or sheet.require(spec.get("label") or "label", "label")
-
-
-def label_rows(
-    sheet: Sheet, spec: Mapping[str, Any], id_column: str, label: str | None, covariates: Mapping[str, str]
-) -> list[LabelRow]:
-    """`covariates` gives each one's type: number, text, or empty to go by its cells."""
+def visit_rows(
+    sheet: Sheet, source: FreeSurfer, id_column: str, label: str | None, covariates: Mapping[str, str]
+) -> list[VisitRow]:
     ids = columns.cells(sheet, id_column)
     adni = bool(sheet.find("PTID", "RID")) or any(map(is_adni, ids))
-    labels = _labels(sheet, label, spec.get("label_map") or {}, adni) if label else [""] * len(sheet)
-    groups = columns.cells(sheet, _patient_column(sheet, spec, id_column))
-    visit_columns = [sheet.require(spec["visit"], "visit")] if spec.get("visit") else columns.VISIT_COLUMNS
-    visits = [columns.cells(sheet, column) for name in visit_columns if (column := sheet.find(name))]
-    images = columns.image_numbers(sheet)
-    values = {name: _covariate(sheet, name, kind, adni) for name, kind in covariates.items()}
-    date_column = sheet.require(spec["date"], "date") if spec.get("date") else sheet.find(*DATE_COLUMNS)
-    all_days = cache(partial(read_dates, sheet, date_column))
+    labels = _labels(sheet, label, source.label_map, adni) if label else None
+    values = read_covariates(sheet, covariates)
+    patient = sheet.require(source.group, "group") if source.group else _patient_column(sheet, ids)
+    rows = read_rows(sheet, ids, labels, patient, values.apply(_without_adni_gaps) if adni else values)
 
-    rows = []
-    for row, name in enumerate(ids):
-        rid = roster_key(name) if columns.holds_rids(id_column) else ""
-        own_visits = [column[row] for column in visits if column[row]]
-        # A folder P01_v2 is the row with subject P01 and visit v2.
-        joined = [f"{name}{joint}{visit}" for visit in own_visits for joint in "_-./"]
-        rows.append(
-            LabelRow(
-                sheet.path,
-                sheet.lines[row],
-                name,
-                person=rid or person_in(name) or name,
-                keys={id_key(key) for key in joined},
-                visits={visit_key(visit) for visit in own_visits or [visit_in(name)] if visit},
-                visits_as_typed=set(map(fold, own_visits)),
-                image=images[row],
-                label=labels[row],
-                group=groups[row],
-                covariates={covariate: column[row] for covariate, column in values.items()},
-                all_days=all_days,
-                position=row,
-            )
+    visit_columns = [sheet.require(source.visit, "visit")] if source.visit else columns.VISIT_COLUMNS
+    visit_cells = [columns.cells(sheet, column) for name in visit_columns if (column := sheet.find(name))]
+    date_column = sheet.require(source.date, "date") if source.date else sheet.find(*columns.DATE_COLUMNS)
+    days = cache(lambda: dict(zip(sheet.lines, columns.read_dates(sheet, date_column), strict=True)))
+
+    def with_visit(row: Row, image: str, *typed: str) -> VisitRow:
+        visits = list(filter(None, typed))
+        return VisitRow(
+            **vars(row),
+            person=(roster_key(row.id) if columns.holds_rids(id_column) else "") or person_in(row.id) or row.id,
+            # A folder P01_v2 is the row with subject P01 and visit v2.
+            keys={id_key(f"{row.id}{joint}{visit}") for visit in visits for joint in "_-./"},
+            visits={visit_key(visit) for visit in visits or [visit_in(row.id)] if visit},
+            visits_as_typed=set(map(fold, visits)),
+            image=image,
+            days_by_line=days,
         )
-    return rows
+
+    return list(map(with_visit, rows, columns.image_numbers(sheet), *visit_cells))
 
 
-def _patient_column(sheet: Sheet, spec: Mapping[str, Any], id_column: str) -> str | None:
+def _patient_column(sheet: Sheet, ids: list[str]) -> str | None:
     """Where the IDs name scans, such as OASIS's `MRI ID`, a column of people keeps each one's scans together."""
-    if spec.get("group"):
-        return sheet.require(spec["group"], "group")
-    ids = columns.cells(sheet, id_column)
-    for column in filter(None, map(sheet.find, columns.PERSON_COLUMNS)):
-        pairs = {
-            (person, name) for person, name in zip(columns.cells(sheet, column), ids, strict=True) if person and name
-        }
+    for column in filter(None, map(sheet.find, PATIENT_COLUMNS)):
+        pairs = {pair for pair in zip(columns.cells(sheet, column), ids, strict=True) if all(pair)}
         if len({person for person, _ in pairs}) < len({name for _, name in pairs}) == len(pairs):
             return column
     return None
 
 
-def _labels(sheet: Sheet, column: str, label_map: Mapping[Any, Any], adni: bool) -> list[str]:
+def _labels(sheet: Sheet, column: str, label_map: Mapping[str, str], adni: bool) -> list[str]:
     labels = sheet.text(column)
     if adni:
         built_in = _ADNI_LABELS | (_ADNI_CODES if fold(column) in ("diagnosis", "dxcurren") else {})
@@ -130,16 +94,7 @@ def _labels(sheet: Sheet, column: str, label_map: Mapping[Any, Any], adni: bool)
     return clean_labels(labels, label_map).tolist()
 
 
-def _covariate(sheet: Sheet, name: str, kind: str, adni: bool) -> list[Any]:
-    column = sheet.find(name)
-    if column is None:
-        raise InputError(f"{sheet.path} has no column '{name}' (key `covariates`). {suggest(name, sheet.columns)}")
-    if kind == "text":
-        values = clean_labels(sheet.text(column), None)
-    else:
-        values = sheet.numbers(column) if kind == "number" else sheet.covariate(column)
-    if adni and not pd.api.types.is_numeric_dtype(values):
-        values = values.replace(["-1", "-4"], "")
-    elif adni and values[values < 0].isin([-1, -4]).all():
-        values = values.mask(values < 0)
-    return values.tolist()
+def _without_adni_gaps(values: pd.Series) -> pd.Series:
+    if not pd.api.types.is_numeric_dtype(values):
+        return values.replace(["-1", "-4"], "")
+    return values.mask(values < 0) if values[values < 0].isin([-1, -4]).all() else values

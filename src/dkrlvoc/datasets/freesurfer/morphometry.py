@@ -1,8 +1,7 @@
 """The 91 brain features: left and right summed, and volumes as a share of the intracranial volume."""
 
-import numpy as np
+import pandas as pd
 
-from dkrlvoc.arrays import Array
 from dkrlvoc.datasets.freesurfer.regions import BLOCKS, MEASURES, TIV
 
 _PREFIXES = {"thickness": "thickness_", "subcortical": "volume_", "white_matter": "wm_"}
@@ -28,13 +27,9 @@ def needs_tiv(name: str) -> bool:
     return not name.startswith(_PREFIXES["thickness"])
 
 
-def brain_features(scans: list[dict[str, float]], names: list[str]) -> Array:
+def brain_features(scans: list[dict[str, float]], names: list[str]) -> pd.DataFrame:
     """A row of the named features for each scan's measures; NaN where a measure is absent or zero on both sides."""
-    table = np.array([[scan.get(name, np.nan) for name in MEASURES] for scan in scans]).reshape(-1, len(MEASURES))
-    measures = dict(zip(MEASURES, table.T, strict=True))
-    tiv = np.where(measures[TIV] > 0, measures[TIV], np.nan)
-    features = np.empty((len(scans), len(names)))
-    for index, name in enumerate(names):
-        total = np.sum([measures[part] for part in PARTS[name]], axis=0)
-        features[:, index] = np.where(total > 0, total, np.nan) / (tiv if needs_tiv(name) else 1.0)
-    return features
+    measures = pd.DataFrame(scans, columns=MEASURES, dtype=float)
+    totals = pd.DataFrame({name: measures[list(PARTS[name])].to_numpy().sum(axis=1) for name in names})
+    tiv = measures[TIV].where(measures[TIV] > 0)
+    return totals.where(totals > 0).apply(lambda total: total / tiv if needs_tiv(str(total.name)) else total)

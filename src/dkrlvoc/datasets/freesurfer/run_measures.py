@@ -4,18 +4,14 @@ import re
 from pathlib import Path
 
 import numpy as np
+from tqdm import tqdm
 
 from dkrlvoc.datasets.freesurfer import runs
-from dkrlvoc.datasets.freesurfer.regions import (
-    DESIKAN_MEASURES,
-    HEMISPHERES,
-    THICKNESSES,
-    TIV,
-    add_totals,
-    measure_named,
-)
-from dkrlvoc.datasets.freesurfer.scan import FROM_SEGMENTATIONS, FROM_STATS, Scan
+from dkrlvoc.datasets.freesurfer.morphometry import FEATURE_SETS
+from dkrlvoc.datasets.freesurfer.regions import DESIKAN_MEASURES, THICKNESSES, TIV, add_totals, atlas_of, measure_named
+from dkrlvoc.datasets.freesurfer.scan import FROM_SEGMENTATIONS, FROM_STATS, BrainReason, Scan
 from dkrlvoc.datasets.freesurfer.stats import Damaged, Stats, parse_stats, release_in
+from dkrlvoc.datasets.reasons import Reason
 
 # FreeSurfer's eTIV is this over the scaling that takes a head to its template (Buckner et al. 2004).
 TEMPLATE_TIV = 1_948_106.0
@@ -25,18 +21,26 @@ _PARTS = {"subcortical": "aseg", "thickness": "aparc", "white_matter": "wmparc"}
 
 
 def has_files(scan: Scan, origin: str) -> bool:
-    return origin == FROM_STATS if scan.lines else bool(runs.files_of(scan.source, _FILES[origin]))
+    return origin == FROM_STATS if scan.lines else bool(runs.files_of(scan.path, _FILES[origin]))
 
 
-def read_run(scan: Scan, origin: str, blocks: list[str]) -> None:
-    """Fill in the measures of the given blocks, or exclude the scan."""
-    folder = scan.source
-    files = runs.files_of(folder, _FILES[origin])
-    if not files:
-        other = FROM_STATS if origin == FROM_SEGMENTATIONS else FROM_SEGMENTATIONS
-        found = f"has {other} only, and these are never mixed with {origin}" if has_files(scan, other) else ""
-        scan.exclude(found or f"has no {origin}: the run is unfinished, or its files are empty or broken links")
-        return
+def measure(scans: list[Scan], origin: str, features: list[str]) -> None:
+    """Fill in the measures behind the given features, and the atlas; or exclude the scan."""
+    blocks = [block for block in _PARTS if set(FEATURE_SETS[block]) & set(features)]
+    other = FROM_STATS if origin == FROM_SEGMENTATIONS else FROM_SEGMENTATIONS
+    for scan in tqdm(scans, desc="Segmentations", unit="run", disable=origin == FROM_STATS or None):
+        files = {} if scan.lines else runs.files_of(scan.path, _FILES[origin])
+        if files:
+            _read_run(scan, files, origin, blocks)
+        elif has_files(scan, other) and not has_files(scan, origin):
+            scan.exclude(BrainReason.OTHER_ORIGIN, f"has {other} only, and these are never mixed with {origin}")
+        elif not scan.lines:
+            why = "the run is unfinished, or its files are empty or broken links"
+            scan.exclude(BrainReason.UNFINISHED, f"has no {origin}: {why}")
+        scan.atlas = atlas_of(scan.measures, blocks)
+
+
+def _read_run(scan: Scan, files: dict[str, list[str]], origin: str, blocks: list[str]) -> None:
     wanted = [part for block, part in _PARTS.items() if block in blocks]
     scan.absent = [name for part in wanted if part not in files for name in _FILES[origin][part][0]]
     try:
@@ -46,11 +50,11 @@ def read_run(scan: Scan, origin: str, blocks: list[str]) -> None:
         if TIV not in scan.measures and blocks != ["thickness"]:
             _find_tiv(scan, files if origin == FROM_STATS else {})
     except Damaged as error:
-        scan.exclude(str(error))
+        scan.exclude(Reason.DAMAGED, str(error))
         return
     add_totals(scan.measures)
-    if not scan.version and runs.has_content(folder / runs.BUILD_STAMP):
-        scan.version = release_in((folder / runs.BUILD_STAMP).read_text(errors="replace"))
+    if not scan.version and runs.has_content(scan.path / runs.BUILD_STAMP):
+        scan.version = release_in((scan.path / runs.BUILD_STAMP).read_text(errors="replace"))
     for block, part in _PARTS.items():
         # Mapping DKT onto a surface can leave a few vertices under a name that the atlas does not have.
         if part in files and re.search("DKT|mapped", files[part][0]):
@@ -76,13 +80,13 @@ def _known(values: dict[str, float]) -> dict[str, float]:
 
 def _read_stats(scan: Scan, part: str, names: list[str]) -> None:
     if part == "aparc":
-        both = [_parse(scan.source, name, "ThickAvg") for name in names]
+        both = [_parse(scan.path, name, "ThickAvg") for name in names]
         if ("insula" in both[0].rows) != ("insula" in both[1].rows):
             raise Damaged(f"{names['insula' in both[0].rows]} is cut off before its last region")
         for side, stats in enumerate(both):
             scan.measures |= {THICKNESSES[name][side]: mm for name, mm in stats.rows.items() if name in THICKNESSES}
     else:
-        stats = _parse(scan.source, names[0], "Volume_mm3")
+        stats = _parse(scan.path, names[0], "Volume_mm3")
         if part == "aseg":
             scan.measures |= _known(stats.rows) | _known(stats.totals)
         else:
@@ -94,24 +98,24 @@ def _read_segmentation(scan: Scan, part: str, names: list[str]) -> None:
     from dkrlvoc.datasets.freesurfer import segmentations
 
     if part == "aparc":
-        for side in range(len(HEMISPHERES)):
-            scan.measures |= segmentations.thicknesses(scan.source, names[side], side)
+        for side, name in enumerate(names):
+            scan.measures |= segmentations.thicknesses(scan.path, name, side)
     else:
         count = segmentations.aseg_volumes if part == "aseg" else segmentations.white_volumes
-        scan.measures |= count(scan.source, names[0])
+        scan.measures |= count(scan.path, names[0])
 
 
 def _find_tiv(scan: Scan, stats_files: dict[str, list[str]]) -> None:
     for part, names in stats_files.items():
-        totals = _known(_parse(scan.source, names[0], "ThickAvg" if part == "aparc" else "Volume_mm3").totals)
+        totals = _known(_parse(scan.path, names[0], "ThickAvg" if part == "aparc" else "Volume_mm3").totals)
         if TIV in totals:
             scan.measures[TIV] = totals[TIV]
             return
-    if not runs.has_content(scan.source / runs.TALAIRACH):
+    if not runs.has_content(scan.path / runs.TALAIRACH):
         scan.absent.append(runs.TALAIRACH)
         return
     try:
-        numbers = (scan.source / runs.TALAIRACH).read_text().partition("Linear_Transform")[2].partition(";")[0]
+        numbers = (scan.path / runs.TALAIRACH).read_text().partition("Linear_Transform")[2].partition(";")[0]
         matrix = np.array(numbers.replace("=", " ").split(), dtype=float).reshape(3, 4)
         scan.measures[TIV] = TEMPLATE_TIV / float(np.linalg.det(matrix[:, :3]))
     except (OSError, ValueError, ZeroDivisionError) as error:

@@ -7,8 +7,6 @@ from pathlib import Path
 
 from dkrlvoc.errors import InputError
 
-Paths = str | Path | Sequence[str | Path]
-
 # Parcellations in order of preference: FreeSurfer's own, FastSurfer 2, FastSurfer 1, and FreeSurfer's DKT.
 _PARCELLATIONS = ("aparc", "aparc.DKTatlas.mapped", "aparc.mapped", "aparc.DKTatlas", "aparc.DKTatlas40")
 _WHITE_PARCELLATIONS = ("wmparc", "wmparc.DKTatlas.mapped", "wmparc.mapped")
@@ -39,20 +37,25 @@ _TABLE_SUFFIXES = {".tsv", ".csv", ".txt", ".dat", ".tab", ".table", ".stats", "
 
 
 @dataclass(frozen=True)
-class Entry:
+class Place:
     """A file or folder, with the names that lead to it from the path that the user gave (that path's included)."""
 
     path: Path
     parts: tuple[str, ...]
 
+    @property
+    def is_named(self) -> bool:
+        """By the user, and not merely found in a folder."""
+        return len(self.parts) == 1
+
 
 @dataclass
 class Found:
-    runs: list[Entry] = field(default_factory=list)
-    # Files that may be group tables. One with a single part was named by the user.
-    tables: list[Entry] = field(default_factory=list)
+    runs: list[Place] = field(default_factory=list)
+    # Files that may be group tables.
+    tables: list[Place] = field(default_factory=list)
     # Everything else, with what it is.
-    strays: dict[Entry, str] = field(default_factory=dict)
+    strays: dict[Place, str] = field(default_factory=dict)
 
 
 def has_content(path: str | Path) -> bool:
@@ -74,22 +77,22 @@ def files_of(folder: Path, source: dict[str, list[list[str]]]) -> dict[str, list
     return chosen
 
 
-def find(path: Paths) -> Found:
+def find(paths: Sequence[str]) -> Found:
     """Everything under the given paths, without looking inside runs. Hidden files and folders are passed over."""
     found = Found()
-    roots = {os.path.abspath(root): Path(root) for root in ([path] if isinstance(path, str | Path) else path)}
+    roots = {os.path.abspath(root): Path(root) for root in paths}
     for absolute, root in sorted(roots.items()):
-        entry = Entry(root, (os.path.basename(absolute),))
+        place = Place(root, (os.path.basename(absolute),))
         if root.is_file():
-            found.tables.append(entry)
+            found.tables.append(place)
             continue
         if not root.is_dir():
             raise InputError(f"{root} does not exist. Set `path` to a FreeSurfer subjects folder or to group tables.")
-        runs, strays = _search(entry, visited=set(root.resolve().parents))
+        runs, strays = _search(place, visited=set(root.resolve().parents))
         tables = [] if runs else [stray for stray in strays if _may_be_table(stray.path)]
-        if not runs and not tables and entry not in strays:
+        if not runs and not tables and place not in strays:
             # Named by the user, so it is meant as a subject, however little it holds.
-            runs, strays = [entry], {}
+            runs, strays = [place], {}
         found.runs += runs
         found.tables += tables
         found.strays |= {stray: what for stray, what in strays.items() if stray not in tables}
@@ -101,7 +104,7 @@ def _may_be_table(path: Path) -> bool:
     return path.suffix.lower() in _TABLE_SUFFIXES and path.is_file()
 
 
-def _search(folder: Entry, visited: set[Path]) -> tuple[list[Entry], dict[Entry, str]]:
+def _search(folder: Place, visited: set[Path]) -> tuple[list[Place], dict[Place, str]]:
     if folder.parts[-1].startswith("fsaverage") or folder.parts[-1].endswith(".EC_average"):
         return [], {folder: "FreeSurfer's template, not a participant"}
     try:
@@ -115,10 +118,10 @@ def _search(folder: Entry, visited: set[Path]) -> tuple[list[Entry], dict[Entry,
         return [], {folder: "a link to a folder that is already searched, or that holds this one"}
     visited.add(real)
 
-    runs: list[Entry] = []
-    strays: dict[Entry, str] = {}
+    runs: list[Place] = []
+    strays: dict[Place, str] = {}
     for name in names:
-        child = Entry(folder.path / name, (*folder.parts, name))
+        child = Place(folder.path / name, (*folder.parts, name))
         if os.path.isdir(child.path):
             child_runs, child_strays = _search(child, visited)
             runs += child_runs
@@ -126,14 +129,14 @@ def _search(folder: Entry, visited: set[Path]) -> tuple[list[Entry], dict[Entry,
         else:
             strays[child] = "not a FreeSurfer run" if os.path.exists(child.path) else "a broken link"
     # A project has folders called scripts and stats too, so these alone mark a run only where none lies below.
-    if not runs and len(folder.parts) > 1:
+    if not runs and not folder.is_named:
         return ([folder], {}) if run_folders - {"scripts"} else ([], {folder: "a folder with no FreeSurfer output"})
     return runs, strays
 
 
-def input_files(path: str | list[str]) -> list[Path]:
+def input_files(paths: Sequence[str]) -> list[Path]:
     """Every file whose content can affect the result, and the folders that count by their names alone."""
-    found = find(path)
+    found = find(paths)
     files = [table.path for table in found.tables] + [stray.path for stray in found.strays if os.path.isdir(stray.path)]
     for run in found.runs:
         names = [name for names in files_of(run.path, STATS).values() for name in names]

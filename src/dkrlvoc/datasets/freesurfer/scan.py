@@ -1,18 +1,39 @@
-"""One run or table row on its way into a cohort, with what was found out about it."""
+"""One run or table row on its way into a cohort, and what can be wrong with it."""
 
 from dataclasses import dataclass, field
 from datetime import date
+from enum import StrEnum
 from pathlib import Path
+
+from dkrlvoc.datasets.samples import Sample
 
 FROM_STATS = "stats files"
 FROM_SEGMENTATIONS = "segmentations"
 
 
+class BrainReason(StrEnum):
+    NO_BRAIN = "not a FreeSurfer run or table"
+    SUPERSEDED = "superseded by another run or table"
+    BASE = "the base of a longitudinal series, not a scan"
+    UNFINISHED = "an unfinished FreeSurfer run"
+    OTHER_ORIGIN = "stats files and segmentations are never mixed"
+    OTHER_ATLAS = "another atlas"
+    OTHER_VERSION = "another FreeSurfer version"
+    SAME_VALUES = "the same values as another scan"
+    VISUAL_CHECK = "did not fully pass ADNI's visual check"
+    LACKS_REGIONS = "lacks regions that the others have"
+    ZERO_VOLUME = "a region's volume is zero"
+    IMPOSSIBLE_THICKNESS = "a zero or impossible cortical thickness"
+    IMPOSSIBLE_TIV = "a missing or impossible intracranial volume"
+    DOUBTFUL_TIV = "a doubtful intracranial volume"
+    OTHER_UNITS = "values that are not in mm or mm³"
+    AMBIGUOUS_DIAGNOSIS = "an ambiguous diagnosis"
+    BORROWED_DIAGNOSIS = "no diagnosis at this visit; that of the other visits was taken"
+
+
 @dataclass(eq=False)
-class Scan:
-    sample: str
-    source: Path
-    # Who and when, as far as its name or its table says.
+class Scan(Sample):
+    # Who and when, as far as its name or its table says. A sheet's `patient` can be wider, such as a family.
     person: str = ""
     visit: str = ""
     image: str = ""
@@ -24,34 +45,11 @@ class Scan:
     lines: list[tuple[Path, int]] = field(default_factory=list)
 
     measures: dict[str, float] = field(default_factory=dict)
-    # The files or tables that would supply what it lacks.
+    # The files that would supply what it lacks.
     absent: list[str] = field(default_factory=list)
     version: str = ""
     atlas: str = ""
 
-    label: str = ""
-    group: str = ""
-    covariates: dict[str, float | str] = field(default_factory=dict)
-    status: str = "ok"
-    reason: str = ""
-
     @property
-    def usable(self) -> bool:
-        return self.status in ("ok", "warning")
-
-    def warn(self, reason: str) -> None:
-        if self.usable:
-            self.status, self.reason = "warning", "; ".join(filter(None, [self.reason, reason]))
-
-    def exclude(self, reason: str) -> None:
-        if self.usable:
-            self.status, self.reason = "excluded", reason
-
-    def set_aside(self, reason: str) -> None:
-        if self.usable:
-            self.status, self.reason = "unused", reason
-
-
-def unused(sample: str, source: Path, reason: str, label: str = "") -> Scan:
-    """The QC entry of something that is no scan, such as a stray file or a spare row."""
-    return Scan(sample, source, label=label, status="unused", reason=reason)
+    def path(self) -> Path:
+        return Path(self.source)
