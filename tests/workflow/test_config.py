@@ -25,6 +25,7 @@ MISTAKES = [
     ({"lable": "label"}, {}, "`datasets.clinic`: unknown key 'lable'. Did you mean 'label'"),
     ({"magnification": 400}, {}, "unknown key 'magnification'"),
     ({"kind": "tabel"}, {}, "Did you mean 'table'"),
+    ({"kind": "freesurfer", "features": ["thicknes"]}, {}, "Did you mean 'thickness'"),
     ({"path": None}, {}, "'path' is missing"),
     ({"path": "vists.csv"}, {}, "vists.csv"),
     ({"label": "labl"}, {}, "visits.csv.*labl.*Did you mean 'label'"),
