@@ -14,7 +14,7 @@ from sklearn.svm import OneClassSVM
 
 from dkrlvoc import Ensemble
 from dkrlvoc.datasets.benchmark.catalogue import catalogue
-from dkrlvoc.selection.scaling import learn_preparation, prepare
+from dkrlvoc.selection.preparation import prepare, standard_preparation
 
 SPLITS = 10
 # Ensemble's default members were chosen on every other set, starting with the first. The rest played no part.
@@ -33,7 +33,7 @@ def aurocs(X, is_target, seed):
     """Half of the targets train; the other half and all outliers are scored."""
     targets = np.random.default_rng(seed).permutation(np.flatnonzero(is_target))
     trained = np.isin(np.arange(len(X)), targets[: len(targets) // 2])
-    preparation = learn_preparation(X[trained], True, ())
+    preparation = standard_preparation().learn(X[trained])
     train, new = prepare(preparation, X[trained]), prepare(preparation, X[~trained])
     return {name: 100 * roc_auc_score(~is_target[~trained], score(train, new)) for name, score in DETECTORS.items()}
 

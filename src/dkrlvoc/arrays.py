@@ -1,6 +1,7 @@
 """Nested plain data and NumPy arrays in one .npz file, without pickle."""
 
 import json
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,18 @@ def save_tree(path: str | Path, tree: Any) -> None:
         np.savez(file, **arrays)
 
 
+def arrays_in(tree: Any) -> list[Array]:
+    if isinstance(tree, dict | list | tuple):
+        return [array for node in (tree.values() if isinstance(tree, dict) else tree) for array in arrays_in(node)]
+    return [tree] if isinstance(tree, np.ndarray) else []
+
+
+def array_bytes(tree: Any) -> int:
+    return sum({id(array): array.nbytes for array in arrays_in(tree)}.values())
+
+
 def load_tree(path: str | Path) -> Any:
     with open(path, "rb") as file, np.load(file, allow_pickle=False) as arrays:
         header = arrays[_HEADER].tobytes()
-        return json.loads(header, object_hook=lambda node: arrays[node[_LINK]] if _LINK in node else node)
+        read = cache(arrays.__getitem__)
+        return json.loads(header, object_hook=lambda node: read(node[_LINK]) if _LINK in node else node)

@@ -1,4 +1,5 @@
 import shutil
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -52,7 +53,14 @@ def test_the_command_scores_explains_and_sums_up_each_patient(tmp_path, saved):
     assert scored["deviations"][0].startswith(f"x3 −{(controls.mean() + 30) / controls.std():.1f} SD")
     assert scored["flagged"][[0, 6, 7, 8, 9]].all()
     assert (scored["flagged"] == (scored["p_value"] <= 0.1)).all()
-    assert patients["flagged"].tolist() == (scored.groupby("group")["flagged"].mean() > 0.5).tolist()
+    assert (
+        patients["flagged"].tolist()
+        == (patients["patient_p_value"] <= 0.1).tolist()
+        == [True, False, False, True, True]
+    )
+    assert patients["patient_p_value"].tolist() == scored["patient_p_value"][::2].tolist()
+    assert patients["patient_p_value"].min() == pytest.approx(1 / 21)
+    assert patients["calibrated"].all()
     assert patients["most_unusual_sample"][0] == "visit-0"
 
 
@@ -100,11 +108,61 @@ def test_a_damaged_or_newer_model_is_refused_by_name(tmp_path, saved):
         broken.write_bytes(content)
         with pytest.raises(InputError, match=r"broken\.npz is damaged"):
             load_model(broken)
-    save_tree(broken, tree | {"format_version": 2})
+    save_tree(broken, tree | {"format_version": 3})
     done = run_command(tmp_path, "predict", broken, cases(tmp_path), "--output", "out.tsv", check=False)
     assert done.returncode == 1
-    assert "version 2, which is newer" in done.stdout
+    assert "version 3, which is newer" in done.stdout
     assert "Traceback" not in done.stdout
+
+
+def test_a_model_that_unpacks_beyond_the_limit_is_refused_unopened(tmp_path, saved):
+    with np.load(saved) as arrays:
+        np.savez_compressed(tmp_path / "packed.npz", **arrays)
+        np.savez_compressed(tmp_path / "bloated.npz", **dict(arrays) | {"array0": np.zeros(2_500_000)})
+    assert load_model(tmp_path / "packed.npz").n_train == 40
+    tracemalloc.start()
+    with pytest.raises(InputError, match=r"bloated\.npz is too large.*20 MB"):
+        load_model(tmp_path / "bloated.npz")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 1_000_000
+
+
+def test_an_edited_model_is_refused_when_it_is_opened(tmp_path, saved):
+    tree = load_tree(saved)
+    scores, names = tree["held_out_scores"], tree["recipe"]["feature_names"]
+    for edit in (
+        {"params": tree["params"] | {"reject": 5}},
+        {"held_out_scores": scores[:0]},
+        {"held_out_scores": scores[::-1]},
+        {"held_out_scores": scores * np.nan},
+        {"held_out_patients": tree["held_out_patients"][1:]},
+        {"n_train_patients": "many"},
+        {"recipe": tree["recipe"] | {"feature_names": names[1:]}},
+        {"recipe": tree["recipe"] | {"kind": "other"}},
+        {"norms": tree["norms"] | {"constant": np.zeros(2, bool)}},
+        {"norms": tree["norms"] | {"axes": np.zeros((2, 2))}},
+        {"levels": {"age": None}},
+        {"format_version": 0},
+    ):
+        save_tree(tmp_path / "edited.npz", tree | edit)
+        with pytest.raises(InputError, match=r"edited\.npz is damaged"):
+            load_model(tmp_path / "edited.npz")
+
+
+def test_with_too_few_training_patients_samples_are_called_and_patients_are_not(tmp_path):
+    scored = predict(model_of(*study_of(tmp_path, visits(8, 0, 5), tasks=None)), cases(tmp_path))
+    patients = dkrlvoc.patient_summary(scored)
+    assert scored["flagged"][6:].all()
+    assert patients[["flagged", "patient_p_value"]].isna().all(axis=None)
+    assert not patients["calibrated"].any()
+
+
+def test_a_case_with_a_gap_scores_the_same_in_any_batch(tmp_path, saved):
+    table = visits(3, 2, seed=1)
+    table.loc[[1, 4], "x0"] = table.loc[4, "x5"] = np.nan
+    together, alone = predict(saved, cases(tmp_path, table)), predict(saved, cases(tmp_path, table[4:5]))
+    assert alone["anomaly_score"][0] == pytest.approx(together["anomaly_score"][4])
 
 
 def test_the_output_replaces_only_earlier_predictions(tmp_path, saved):

@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
-from dkrlvoc import predict
+from dkrlvoc import load_model, patient_summary, predict
+from dkrlvoc.arrays import load_tree
 from dkrlvoc.tsv import read_tsv
 
 MODELS = sorted(Path(__file__).parent.glob("version_*/*/*.npz"))
@@ -12,6 +14,29 @@ MODELS = sorted(Path(__file__).parent.glob("version_*/*/*.npz"))
 
 def test_version_1_has_a_model_of_each_kind():
     assert {path.parent.name for path in MODELS if path.parts[-3] == "version_1"} == {"table", "images", "brains"}
+
+
+TABLE = Path(__file__).parent / "version_1/table"
+
+
+def test_a_version_1_model_saved_anew_is_version_2_with_the_same_scores(tmp_path):
+    load_model(TABLE / "ensemble.npz").save(tmp_path / "model.npz")
+    assert load_tree(tmp_path / "model.npz")["format_version"] == 2
+    old, new = (predict(path, TABLE / "cases.csv") for path in (TABLE / "ensemble.npz", tmp_path / "model.npz"))
+    pd.testing.assert_frame_equal(old, new, check_exact=True)
+
+
+def test_version_1_models_and_tables_keep_the_majority_rule_and_are_not_calibrated_by_patient():
+    scored = predict(TABLE / "ensemble.npz", TABLE / "cases.csv")
+    assert (
+        patient_summary(scored)["flagged"].tolist()
+        == (scored.groupby("group", sort=False)["flagged"].mean() > 0.5).tolist()
+    )
+    assert not patient_summary(scored)["calibrated"].any()
+    table = scored.loc[:, :"calibrated"].assign(group=list("aaabbc"), flagged=[True, True, False, True, False, True])
+    patients = patient_summary(table)
+    assert patients["flagged"].tolist() == [True, False, True]
+    assert not patients["calibrated"].any()
 
 
 @pytest.mark.parametrize("model", MODELS, ids=lambda path: "/".join(path.parts[-3:]))

@@ -8,6 +8,7 @@ from sklearn.metrics import f1_score, roc_auc_score
 
 from dkrlvoc.errors import InputError
 from dkrlvoc.evaluation import protocols, training
+from dkrlvoc.evaluation.setup import make_setup
 from dkrlvoc.evaluation.splits import make_splits, rounds
 from dkrlvoc.evaluation.tables import metrics_table, predictions_table
 from dkrlvoc.selection.folds import splits_of
@@ -83,10 +84,11 @@ def test_metrics_follow_from_the_predictions(tmp_path):
     predictions, metrics = predictions_table(study, outcomes), metrics_table(study, outcomes).set_index("level")
     assert sorted(predictions["sample"]) == sorted(study.cohort.samples["sample"])
     assert (predictions["flagged"] == (predictions["p_value"] <= 0.1)).all()
-    predictions = predictions.assign(ill=predictions["label"] == "ill", flagged=predictions["flagged"].astype(float))
-    for level, key in (("sample", "sample"), ("patient", "group")):
-        cases = predictions.groupby(key)[["ill", "flagged", "anomaly_score"]].mean()
-        flagged, ill = cases["flagged"] > 0.5, cases["ill"] == 1
+    assert (predictions["patient_flagged"] == (predictions["patient_p_value"] <= 0.1)).all()
+    predictions = predictions.assign(ill=predictions["label"] == "ill")
+    for level, key, call in (("sample", "sample", "flagged"), ("patient", "group", "patient_flagged")):
+        cases = predictions.groupby(key)[["ill", call, "anomaly_score"]].mean().astype(float)
+        flagged, ill = cases[call] == 1, cases["ill"] == 1
         expected = [
             roc_auc_score(ill, cases["anomaly_score"]),
             f1_score(~ill, ~flagged),
@@ -167,3 +169,31 @@ def test_a_large_cohort_is_searched_on_a_sample_and_refitted_whole(tmp_path, mon
     outcome = outcomes_of(study, spec)[0]
     assert "random 12" in outcome.note
     assert outcome.p_values.min() == pytest.approx(1 / 33)
+    # C weighs a sum over the rows, so what suited 12 of them is too large for 32.
+    assert np.log2(outcome.params["C"] * 32 / 12) == pytest.approx(round(np.log2(outcome.params["C"] * 32 / 12)))
+    assert outcomes_of(study, spec, grid={"C": [4]})[0].params["C"] == 4
+
+
+def test_a_patient_is_not_called_by_a_model_of_too_few_patients(tmp_path):
+    study, spec = study_of(tmp_path, visits(8, 4, 5))
+    metrics = metrics_table(study, outcomes_of(study, spec, "knn")).set_index("level")
+    assert metrics["false_alarm_rate"].isna().tolist() == [False, True]
+    assert metrics.loc["patient", "status"].startswith("no calls")
+    assert metrics.loc["patient", "auroc"] > 0.9
+
+
+def test_a_mostly_empty_row_is_neither_trained_on_nor_tested(tmp_path):
+    table = visits()
+    table.loc[[0, 59], FEATURES[:4]] = table.loc[2, FEATURES[:3]] = np.nan
+    study, spec = study_of(tmp_path, table)
+    outcomes = outcomes_of(study, spec, "knn")
+    assert sorted(np.concatenate([outcome.rows for outcome in outcomes])) == list(range(1, 59))
+    assert sum(outcome.n_train for outcome in outcomes) == 4 * 39
+    assert by_sample(study, outcomes)["note"].endswith("missing: 2 here")
+
+
+def test_directions_apply_to_the_feature_sets_that_have_the_feature(tmp_path):
+    sets = {"first": FEATURES[:3], "second": FEATURES[3:]}
+    study, spec = study_of(tmp_path, visits(), feature_sets=sets, directions={"x0": "high", "x5": "low"})
+    found = [make_setup(spec, {"name": "ensemble"}, study.cohort, name, "strict") for name in sets]
+    assert [setup.detector.detector.directions for setup in found] == [["high", 0, 0], [0, 0, "low"]]

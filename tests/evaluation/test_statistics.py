@@ -11,8 +11,8 @@ from sklearn.metrics import roc_auc_score
 
 from dkrlvoc.evaluation import intervals
 from dkrlvoc.evaluation.deviations import deviations_table
-from dkrlvoc.evaluation.ranks import friedman
-from dkrlvoc.evaluation.tables import f1_table, intervals_table
+from dkrlvoc.evaluation.ranks import friedman, ranks_table
+from dkrlvoc.evaluation.tables import f1_table, interval_records, intervals_table
 from dkrlvoc.selection.metrics import auroc
 
 
@@ -30,7 +30,8 @@ def test_copies_of_a_patients_sample_do_not_narrow_the_interval():
 
     def bounds(copies, patients):
         tested = intervals.Tested(is_outlier.repeat(copies), patients, scores.repeat(copies), np.zeros(40 * copies))
-        return intervals.interval(intervals.resample({"m": [tested]}, np.random.default_rng(0))["m"]["auroc"])
+        record = next(interval_records({"m": [tested]}, 0))
+        return record["low"], record["high"]
 
     assert bounds(10, np.arange(40).repeat(10)) == pytest.approx(bounds(1, np.arange(40)))
     assert np.ptp(bounds(10, np.arange(400))) < np.ptp(bounds(1, np.arange(40))) / 2
@@ -67,6 +68,16 @@ def test_a_rates_interval_covers_the_truth_with_few_and_unlike_patients():
     assert np.mean([low <= 0.1 <= high for low, high in map(false_alarm_interval, cohorts)]) > 0.93
 
 
+def test_the_interval_of_auroc_covers_the_truth_when_a_few_patients_give_most_samples():
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(60):
+        patients = np.arange(40).repeat(np.where(np.arange(40) % 10, 1, 12))
+        scores = rng.normal(size=40)[patients]
+        record = next(interval_records({"m": [intervals.Tested(patients >= 20, patients, scores, 0 * scores)]}, 0))
+        covered.append(record["low"] <= 0.5 <= record["high"])
+    assert np.mean(covered) >= 0.92
+
+
 def test_there_is_no_interval_below_five_patients_a_class(tmp_path):
     study, spec = study_of(tmp_path, visits(ill=4, each=5))
     table = intervals_table(study, outcomes_of(study, spec), 0)
@@ -86,6 +97,14 @@ def test_a_feature_that_is_constant_in_the_targets_has_no_size_in_their_sd(tmp_p
 def test_friedman_equals_scipys_with_ties():
     f1 = pd.DataFrame(np.random.default_rng(0).integers(0, 5, size=(12, 4)))
     assert friedman(f1.rank(axis=1)) == pytest.approx(tuple(friedmanchisquare(*f1.to_numpy().T)))
+
+
+def test_two_names_for_one_model_are_ranked_as_one_method():
+    f1 = pd.DataFrame(np.random.default_rng(0).random((8, 3)), columns=["knn", "ocsvm", "dkrlvoc"])
+    rows = f1.assign(svdd=f1["ocsvm"]).reset_index(names="task").melt("task", var_name="method", value_name="f1")
+    ranks = ranks_table(rows.assign(dataset="d", features="all", protocol="paper", level="sample"), {})
+    assert ranks["friedman_p"].tolist() == pytest.approx([friedmanchisquare(*f1.to_numpy().T).pvalue] * 4)
+    assert ranks["mean_rank"].tolist() == f1.rank(axis=1, ascending=False).mean().iloc[[0, 1, 2, 1]].tolist()
 
 
 def test_the_average_skips_tasks_without_results_but_not_a_methods_failure():

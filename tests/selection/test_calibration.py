@@ -7,6 +7,8 @@ from sklearn.preprocessing import StandardScaler
 
 from dkrlvoc import DKRLVOC, OCKELM, CalibrationWarning, Ensemble
 from dkrlvoc.selection import calibration
+from dkrlvoc.selection.calibration import HeldOut
+from dkrlvoc.selection.folds import patients_and_units
 
 score_lists = st.lists(st.integers(-5, 20).map(float), min_size=1, max_size=40).map(np.array)
 
@@ -14,10 +16,10 @@ score_lists = st.lists(st.integers(-5, 20).map(float), min_size=1, max_size=40).
 @given(score_lists, score_lists, st.sampled_from([0.01, 0.05, 0.1, 0.25, 0.5]))
 def test_a_row_is_flagged_exactly_when_its_p_value_is_at_most_reject(held_out, scores, reject):
     held_out = np.sort(held_out)
-    p = calibration.p_values(held_out, scores)
+    p = HeldOut(held_out).p_values(scores)
     np.testing.assert_allclose(p, [(1 + np.sum(held_out >= score)) / (len(held_out) + 1) for score in scores])
     level = max(reject, 1 / (len(held_out) + 1))
-    np.testing.assert_array_equal(scores > calibration.calibrated_threshold(held_out, reject), p <= level + 1e-12)
+    np.testing.assert_array_equal(scores > HeldOut(held_out).threshold(reject), p <= level + 1e-12)
 
 
 @given(score_lists)
@@ -52,6 +54,41 @@ def test_with_groups_the_level_holds_for_new_patients():
         return np.mean([OCKELM(C=32).fit(cohort(), **fit).predict(cohort()) == -1 for _ in range(10)])
 
     assert false_alarms(groups=groups) < 0.15 < 0.5 < false_alarms()
+
+
+def test_a_patient_with_many_rows_weighs_no_more_than_the_others():
+    rng, patients = np.random.default_rng(0), np.r_[np.arange(19), np.full(80, 19)]
+    cohorts = rng.normal(size=(300, 20))[:, patients] + 0.1 * rng.normal(size=(300, 99))
+    thresholds = [HeldOut.of(scores, patients).threshold(0.1) for scores in cohorts]
+    assert 0.07 < np.mean(rng.normal(size=(200, 1)) > thresholds) < 0.11
+
+
+@pytest.mark.parametrize(("trained", "new"), [(1, 1), (12, 12), (12, 1), (12, 3)])
+def test_reject_is_the_share_of_new_patients_flagged_however_many_rows_they_have(trained, new):
+    rng = np.random.default_rng(0)
+
+    def cohort(n, size):
+        patients = np.arange(n).repeat(size)
+        return rng.normal(size=n)[patients] + 2 * rng.normal(size=n * size), patients
+
+    shares = []
+    for _ in range(150):
+        held_out, (scores, patients) = HeldOut.of(*cohort(29, trained)), cohort(100, new)
+        shares.append(held_out.patient_calls(held_out.surprise(scores), patients, 0.1)[1].mean())
+    assert 0.08 < np.mean(shares) < 0.12
+
+
+def test_copies_of_rows_are_held_out_together():
+    rng = np.random.default_rng(0)
+    cohorts = (rng.normal(size=(30, 8)).repeat(3, axis=0) for _ in range(12))
+    assert 0.04 < np.mean([OCKELM(C=32).fit(X).predict(rng.normal(size=(200, 8))) == -1 for X in cohorts]) < 0.14
+
+
+def test_equal_rows_are_one_patient_unless_the_scales_are_coarse_enough_for_chance():
+    rng = np.random.default_rng(0)
+    measured, ticked = rng.normal(size=(20, 3)).repeat(3, axis=0), 1.0 * rng.integers(0, 3, (60, 3))
+    assert [len(set(numbers)) for numbers in patients_and_units(measured, None)] == [20, 20]
+    assert [len(set(numbers)) for numbers in patients_and_units(ticked, None)] == [60, len(np.unique(ticked, axis=0))]
 
 
 def test_reject_changes_without_a_refit():

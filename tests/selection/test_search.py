@@ -4,7 +4,7 @@ from equations import accepted
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import zscore
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.metrics import f1_score, precision_score, recall_score, roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 from sklearn.neighbors import LocalOutlierFactor
@@ -105,6 +105,27 @@ def test_any_scikit_learn_detector_can_be_searched_and_calibrated():
     alone = LocalOutlierFactor(novelty=True, **fitted.best_params_).fit(X[y == 1])
     np.testing.assert_allclose(fitted.score_samples(X), alone.score_samples(X))
     assert fitted.p_values(X + 1000).max() == pytest.approx(1 / 37)
+
+
+class Distance(BaseEstimator):
+    """Higher is more anomalous, as in PyOD."""
+
+    def fit(self, X):
+        self.centre_ = X.mean(axis=0)
+        return self
+
+    def decision_function(self, X):
+        return np.linalg.norm(X - self.centre_, axis=1)
+
+
+def test_pyods_scores_are_turned_round_and_others_that_run_the_wrong_way_are_refused():
+    X, y, _ = labelled(10)
+    with pytest.raises(ValueError, match="Distance run the wrong way"):
+        OneClassSearch(Distance()).fit(X, y)
+    like_pyod = type("KNN", (Distance,), {"__module__": "pyod.models.knn"})
+    assert OneClassSearch(like_pyod()).fit(X, y).best_score_ > 0.8
+    # Outliers that lie closer to the centre than the targets are a result, and no fault of the estimator.
+    assert OneClassSearch(like_pyod()).fit(X, -y).best_score_ < 0.3
 
 
 def test_mistakes_are_named():

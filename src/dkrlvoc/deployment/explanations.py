@@ -8,7 +8,9 @@ from scipy.spatial import KDTree
 
 from dkrlvoc.arrays import Array
 from dkrlvoc.datasets.freesurfer.morphometry import disease_direction
-from dkrlvoc.selection.scaling import is_constant, learn_preparation, prepare
+from dkrlvoc.selection.gaps import MedianGaps
+from dkrlvoc.selection.preparation import Preparation, prepare, standard_preparation
+from dkrlvoc.selection.scaling import ZScores, is_constant
 
 SHOWN_FEATURES = 3
 # A row is recognised by a few random projections of its z-scores. Unlike a hash, they survive rounding.
@@ -18,12 +20,14 @@ SAME_ROW_SD = 1e-4
 
 def learn_norms(X: Array, covariates: Sequence[str]) -> dict[str, Any]:
     n_features = X.shape[1] - len(covariates)
-    adjusted, plain = learn_preparation(X, True, covariates), learn_preparation(X[:, :n_features], True, ())
+    adjusted = standard_preparation(covariates).learn(X)
+    plain = Preparation([MedianGaps(), ZScores()], len(covariates)).learn(X)
     axes = np.random.default_rng(0).normal(size=(n_features, PROJECTIONS)) / np.sqrt(n_features)
     z = prepare(plain, X)
     # Sorted, so that they do not give away the order of the rows.
     marks = np.unique(z @ axes, axis=0)
-    return {"adjusted": adjusted, "plain": plain, "constant": is_constant(z), "axes": axes, "marks": marks}
+    constant = is_constant(z) | is_constant(prepare(adjusted, X))
+    return {"adjusted": adjusted, "plain": plain, "constant": constant, "axes": axes, "marks": marks}
 
 
 def was_trained_on(norms: dict[str, Any], X: Array) -> Array:

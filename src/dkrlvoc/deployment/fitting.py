@@ -6,32 +6,37 @@ from typing import Any
 import numpy as np
 
 from dkrlvoc import __version__
+from dkrlvoc.arrays import array_bytes
 from dkrlvoc.datasets.cohort import Spec
 from dkrlvoc.datasets.study import Study
 from dkrlvoc.datasets.tasks import Task, by_target
 from dkrlvoc.deployment.explanations import learn_norms
-from dkrlvoc.deployment.model import Model
+from dkrlvoc.deployment.model import MAX_BYTES, Model
 from dkrlvoc.errors import NotComputable
-from dkrlvoc.evaluation.design import covariate_kinds, covariate_levels, design_matrix
+from dkrlvoc.evaluation.design import covariate_kinds, covariate_levels, usable_labels
+from dkrlvoc.evaluation.outcomes import note_on_gaps
 from dkrlvoc.evaluation.protocols import reason_for
 from dkrlvoc.evaluation.setup import make_setup
-from dkrlvoc.evaluation.splits import random_stream, unit_levels
-from dkrlvoc.evaluation.training import TrainingSide, train
+from dkrlvoc.evaluation.splits import random_stream
+from dkrlvoc.evaluation.training import Rows, train
+from dkrlvoc.selection.preparation import ready_for_gaps
 
 
 def _fit_family(study: Study, spec: Spec, method: dict[str, Any], features: str, tasks: list[Task]) -> list[Model]:
     cohort = study.cohort
-    labels = cohort.samples["label"].to_numpy(str)
+    labels = usable_labels(cohort, features)
     is_target = np.isin(labels, tasks[0].target)
     if is_target.sum() < 2:
         raise NotComputable(f"fewer than 2 usable samples are labelled {tasks[0].target_name}")
     levels = covariate_levels(cohort.covariates[is_target] if len(cohort.covariates) else cohort.covariates)
-    kinds, X = covariate_kinds(levels), design_matrix(cohort, features, levels)
+    kinds, rows = covariate_kinds(levels), Rows.of(cohort, features, levels)
     setup = make_setup(spec, method, cohort, features, "strict")
-    trained = train(setup, TrainingSide(X, labels, unit_levels(cohort)), tasks, random_stream(spec["seed"], "models"))
+    trained = train(setup, rows, tasks, random_stream(spec["seed"], "models"))
     own = {"feature_set": features, "feature_names": list(cohort.features[features]), "covariates": kinds}
-    norms = learn_norms(X[is_target], list(kinds.values()))
-    return [
+    norms = learn_norms(rows.X[is_target], list(kinds.values()))
+    # The tasks have the same targets, and so the same preparation.
+    preparation = ready_for_gaps(trained[0].model.state_["preparation"], rows.X[is_target])
+    models = [
         Model(
             task=task.name,
             target=list(task.target),
@@ -39,16 +44,20 @@ def _fit_family(study: Study, spec: Spec, method: dict[str, Any], features: str,
             params=fit.model.detector.get_params(),
             recipe=cohort.recipe | own,
             levels=levels,
-            state=fit.model.state_,
-            held_out_scores=fit.model.reference_scores_,
+            state=fit.model.state_ | {"preparation": preparation},
+            held_out_scores=fit.model.held_out_.scores,
+            held_out_patients=fit.model.held_out_.patients,
             norms=norms,
             n_train=int(is_target.sum()),
             n_train_patients=cohort.samples["group"][is_target].nunique(),
-            note=fit.note,
+            note="; ".join(filter(None, [note_on_gaps(cohort, labels, task.target), fit.note])),
             written_by=__version__,
         )
         for task, fit in zip(tasks, trained, strict=True)
     ]
+    if any(array_bytes(vars(model)) > MAX_BYTES for model in models):
+        raise NotComputable(f"it would pass the {MAX_BYTES / 1e9:g} GB that a model may take")
+    return models
 
 
 def fit_models(study: Study, spec: Spec, method: dict[str, Any]) -> Iterator[tuple[Task, str, Model | str]]:

@@ -2,23 +2,36 @@
 
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, get_origin, get_type_hints
+from zipfile import ZipFile
 
 import numpy as np
 
-from dkrlvoc.arrays import Array, load_tree, save_tree
+from dkrlvoc.arrays import Array, arrays_in, load_tree, save_tree
+from dkrlvoc.datasets.registry import KINDS
+from dkrlvoc.deployment.explanations import explain, was_trained_on
+from dkrlvoc.deployment.migration import MIGRATIONS
 from dkrlvoc.errors import InputError
 from dkrlvoc.evaluation.design import Levels, covariate_kinds
 from dkrlvoc.methods.registry import METHODS, import_class
-from dkrlvoc.selection.preparation import Prepared
+from dkrlvoc.selection.calibration import HeldOut
+from dkrlvoc.selection.detector import Detector
+from dkrlvoc.selection.preparation import prepare
 
 FORMAT = "dkrlvoc-model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+# The most that a model's arrays may take in memory, and its JSON header, which grows many times over when parsed.
+MAX_BYTES, MAX_HEADER_BYTES = 2_000_000_000, 10_000_000
+# Models are saved uncompressed. One that was compressed afterwards may unpack to this many times its size.
+MAX_INFLATION = 20
 
 
 @dataclass
 class Model:
-    """Everything needed to score a new case. It holds no sample's ID and no path."""
+    """Everything needed to score a new case. It holds no sample's ID and no path.
+
+    A new field needs a default, which is what older files get.
+    """
 
     task: str
     target: list[str]
@@ -36,6 +49,8 @@ class Model:
     n_train_patients: int
     note: str
     written_by: str
+    # A number for the patient of each held-out score.
+    held_out_patients: Array | None = None
 
     @property
     def feature_names(self) -> list[str]:
@@ -45,15 +60,70 @@ class Model:
     def reject(self) -> float:
         return self.params["reject"]
 
+    @property
+    def held_out(self) -> HeldOut:
+        return HeldOut(self.held_out_scores, self.held_out_patients)
+
+    @property
+    def detector(self) -> Detector:
+        return import_class(METHODS[self.method])(**self.params)
+
     def raw_scores(self, X: Array) -> Array:
         """Of rows that hold the features and then the coded covariates. Higher is more anomalous."""
-        detector = Prepared(
-            import_class(METHODS[self.method])(**self.params), covariates=list(covariate_kinds(self.levels).values())
-        )
-        return detector._score_rows(self.state, X) if len(X) else np.empty(0)
+        if not len(X):
+            return np.empty(0)
+        return self.detector._score_rows(self.state["detector"], prepare(self.state["preparation"], X))
 
     def save(self, path: str | Path) -> None:
         save_tree(path, {"format": FORMAT, "format_version": FORMAT_VERSION, **vars(self)})
+
+
+def _check_size(path: str | Path) -> None:
+    """By the archive's own table of contents, beyond which nothing is ever unpacked."""
+    with ZipFile(path) as archive:
+        total = sum(entry.file_size for entry in archive.infolist())
+        header = max(entry.file_size for entry in archive.infolist() if entry.filename.startswith("header"))
+    limit = min(MAX_BYTES + MAX_HEADER_BYTES, MAX_HEADER_BYTES + MAX_INFLATION * Path(path).stat().st_size)
+    if total > limit or header > MAX_HEADER_BYTES:
+        raise InputError(
+            f"{path} is too large for a dkrlvoc model: it would unpack to {total / 1e6:,.0f} MB. The limit is "
+            f"{MAX_BYTES / 1e9:g} GB, {MAX_INFLATION} times the file's size, "
+            f"and {MAX_HEADER_BYTES / 1e6:g} MB of header."
+        )
+
+
+def _require(holds: object, part: str) -> None:
+    if not holds:
+        raise ValueError(f"invalid {part}")
+
+
+def _check_parts(model: Model) -> None:
+    """Parts that were edited, or do not fit together, fail here and not in the middle of a user's cases."""
+    for name, hint in get_type_hints(Model).items():
+        if (expected := get_origin(hint) or hint) in (str, int, list, dict, np.ndarray):
+            _require(isinstance(getattr(model, name), expected), name)
+    names, scores, patients = model.feature_names, model.held_out_scores, model.held_out_patients
+    texts = [names, model.target, *(known for known in model.levels.values() if known is not None)]
+    _require(all(isinstance(some, list) and all(isinstance(text, str) for text in some) for some in texts), "names")
+    _require(len(set(names)) == len(names) == model.state["preparation"]["n_features"], "feature_names")
+    _require(model.recipe["kind"] in KINDS and isinstance(model.recipe["feature_set"], str), "recipe")
+    _require(model.recipe["covariates"].keys() == covariate_kinds(model.levels).keys(), "covariates")
+    _require(scores.ndim == 1 and np.isfinite(scores).all() and (np.diff(scores) >= 0).all(), "held_out_scores")
+    _require(len(scores) and max(len(scores), model.n_train_patients) <= model.n_train, "n_train")
+    _require(model.n_train_patients > 0, "n_train_patients")
+    if patients is not None:
+        _require(patients.shape == scores.shape and patients.max() < len(scores), "held_out_patients")
+        _require(np.bincount(patients).all(), "held_out_patients")
+    _require(all(np.isfinite(array).all() for array in arrays_in(model.state["detector"])), "state")
+    _require(model.params["threshold"] == "calibrated", "threshold")
+    model.detector._check_params()
+
+    probes = np.full((2, len(names) + len(model.levels)), [[np.nan], [1.0]])
+    raw = model.raw_scores(probes)
+    _require(raw.shape == (2,) and np.isfinite(raw).all(), "state")
+    _require(model.norms["constant"].shape == (len(names),), "norms")
+    explain(model.norms, names, probes)
+    was_trained_on(model.norms, probes)
 
 
 def load_model(path: str | Path) -> Model:
@@ -61,6 +131,7 @@ def load_model(path: str | Path) -> Model:
     if not Path(path).is_file():
         raise InputError(f"{path}: no such model file. Models are in results/<dataset>/models/.")
     try:
+        _check_size(path)
         tree = load_tree(path)
         if tree["format"] != FORMAT:
             raise ValueError("another format")
@@ -71,13 +142,16 @@ def load_model(path: str | Path) -> Model:
             )
         if tree["method"] not in METHODS:
             raise InputError(f"{path} uses the method '{tree['method']}', which this release lacks. Upgrade dkrlvoc.")
-        model = Model(**{field.name: tree[field.name] for field in fields(Model)})
-        # Parts that do not fit together fail here, and not in the middle of a user's cases.
-        model.raw_scores(np.full((1, len(model.feature_names) + len(model.levels)), np.nan))
+        for version in range(tree["format_version"], FORMAT_VERSION):
+            tree = MIGRATIONS[version](tree)
+        model = Model(**{field.name: tree[field.name] for field in fields(Model) if field.name in tree})
+        with np.errstate(all="ignore"):
+            _check_parts(model)
     except InputError:
         raise
     except Exception as error:  # A damaged archive can fail in any of zipfile's, NumPy's or JSON's ways.
         raise InputError(
-            f"{path} is damaged or no dkrlvoc model ({type(error).__name__}). Copy it again, or rerun `models`."
+            f"{path} is damaged or no dkrlvoc model ({type(error).__name__}: {str(error)[:100]}). "
+            "Copy it again, or rerun `models`."
         ) from error
     return model

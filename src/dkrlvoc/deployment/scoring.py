@@ -7,8 +7,8 @@ from dkrlvoc.datasets.cohort import Cohort
 from dkrlvoc.deployment.explanations import explain, was_trained_on
 from dkrlvoc.deployment.model import Model
 from dkrlvoc.evaluation.design import design_matrix
-from dkrlvoc.evaluation.outcomes import MIN_CALIBRATION_PATIENTS
-from dkrlvoc.selection import calibration
+from dkrlvoc.selection.calibration import MIN_CALIBRATION_PATIENTS
+from dkrlvoc.selection.gaps import TOO_EMPTY, too_empty
 
 COLUMNS = [
     "sample",
@@ -21,6 +21,8 @@ COLUMNS = [
     "deviations",
     "trained_on",
     "calibrated",
+    "patient_flagged",
+    "patient_p_value",
 ]
 
 
@@ -36,40 +38,50 @@ def unseen_levels(model: Model, cases: Cohort) -> pd.Series:
 
 
 def _caveats(model: Model, reject: float) -> list[str]:
-    n = len(model.held_out_scores)
     caveats = ["the model was trained on synthetic data"] if model.recipe.get("synthetic") else []
-    if not calibration.alarms_allowed(n, reject):
-        caveats.append(f"no call: {calibration.too_few(n, reject)}")
+    if not model.held_out.attains(reject):
+        caveats.append(f"no call: {model.held_out.too_few(reject)}")
     elif model.n_train_patients < MIN_CALIBRATION_PATIENTS:
         caveats.append(f"uncalibrated for new patients: trained on {model.n_train_patients}")
     return caveats
 
 
+def _majority(scored: pd.DataFrame) -> pd.Series:
+    """For each row, whether most of its patient's samples are flagged. A vote has no known rate of false alarms."""
+    return scored["flagged"].astype("Float64").groupby(scored["group"]).transform("mean") > 0.5
+
+
+def _with_patient_calls(model: Model, scored: pd.DataFrame, reject: float) -> pd.DataFrame:
+    if model.held_out_patients is None:
+        return scored.assign(patient_flagged=_majority(scored), patient_p_value=np.nan)
+    found = model.held_out.patient_calls(scored["anomaly_score"].to_numpy(), scored["group"].to_numpy(str), reject)
+    p_values, calls = np.where(model.n_train_patients >= MIN_CALIBRATION_PATIENTS, found, np.nan)
+    return scored.assign(patient_flagged=calls, patient_p_value=p_values)
+
+
 def score_cases(model: Model, cases: Cohort, reject: float | None = None) -> pd.DataFrame:
     """A row for every case in the QC table. Those that cannot be scored have their reason and no score."""
     reject = model.reject if reject is None else reject
-    X, held_out = design_matrix(cases, model.recipe["feature_set"], model.levels), model.held_out_scores
+    X, held_out = design_matrix(cases, model.recipe["feature_set"], model.levels), model.held_out
     refusals = unseen_levels(model, cases)
-    # Imputed values are typical by construction, so a mostly empty row would be called normal.
-    refusals[np.isnan(X[:, : len(model.feature_names)]).mean(axis=1) > 0.5] = (
-        "more than half of its features are missing"
-    )
+    refusals[too_empty(X[:, : len(model.feature_names)])] = TOO_EMPTY
     usable = (refusals == "").to_numpy()
     X, raw = X[usable], model.raw_scores(X[usable])
-    attainable = calibration.alarms_allowed(len(held_out), reject) > 0
+    attainable = held_out.attains(reject)
     scored = cases.samples.loc[usable, ["sample", "group"]].assign(
-        anomaly_score=calibration.surprise(held_out, raw),
-        p_value=calibration.p_values(held_out, raw),
-        flagged=raw > calibration.calibrated_threshold(held_out, reject) if attainable else None,
+        anomaly_score=held_out.surprise(raw),
+        p_value=held_out.p_values(raw),
+        flagged=raw > held_out.threshold(reject) if attainable else None,
         deviations=explain(model.norms, model.feature_names, X),
         trained_on=was_trained_on(model.norms, X),
         calibrated=attainable and model.n_train_patients >= MIN_CALIBRATION_PATIENTS,
     )
+    scored = _with_patient_calls(model, scored, reject)
 
     table = cases.qc[["sample", "status", "reason"]].astype(object).reset_index(drop=True)
     read = table["status"].isin(["ok", "warning"])
     table = table.join(table.loc[read, ["sample"]].join(scored.set_index("sample"), on="sample").drop(columns="sample"))
-    table = table.astype(dict.fromkeys(["flagged", "trained_on", "calibrated"], "boolean"))
+    table = table.astype(dict.fromkeys(["flagged", "trained_on", "calibrated", "patient_flagged"], "boolean"))
 
     def add(rows: pd.Series, reason: str, status: str | None = None) -> None:
         table.loc[rows, "reason"] = [f"{old}; {reason}" if old else reason for old in table.loc[rows, "reason"]]
@@ -89,17 +101,23 @@ def score_cases(model: Model, cases: Cohort, reject: float | None = None) -> pd.
 
 
 def patient_summary(scored: pd.DataFrame) -> pd.DataFrame:
-    """A row for each patient: their mean score, flagged if most of their samples are, and their worst sample."""
+    """A row for each patient: their mean score, the call on them, and their worst sample."""
     scored = scored[scored["anomaly_score"].notna()]
+    if "patient_p_value" not in scored:  # A table that release 0.1 wrote.
+        scored = scored.assign(patient_flagged=_majority(scored), patient_p_value=np.nan)
     patients = scored.groupby("group", sort=False)
     summary = patients.agg(
         n_samples=("sample", "size"),
         n_flagged=("flagged", lambda flags: flags.sum(min_count=1)),
         anomaly_score=("anomaly_score", "mean"),
         median_p_value=("p_value", "median"),
+        flagged=("patient_flagged", "first"),
         trained_on=("trained_on", "any"),
         calibrated=("calibrated", "all"),
-    ).astype({"n_flagged": "Int64"})
-    summary.insert(4, "flagged", summary["n_flagged"] > summary["n_samples"] / 2)
+    ).astype({"n_flagged": "Int64", "flagged": "boolean"})
     worst = scored.loc[patients["anomaly_score"].idxmax()].set_index("group")
-    return summary.assign(most_unusual_sample=worst["sample"], deviations=worst["deviations"]).reset_index()
+    p_values = patients["patient_p_value"].first()
+    summary["calibrated"] &= p_values.notna() & summary["flagged"].notna()
+    return summary.assign(
+        most_unusual_sample=worst["sample"], deviations=worst["deviations"], patient_p_value=p_values
+    ).reset_index()

@@ -5,6 +5,7 @@ import pandas as pd
 
 from dkrlvoc.arrays import Array
 from dkrlvoc.datasets.cohort import Cohort
+from dkrlvoc.selection.gaps import too_empty
 from dkrlvoc.selection.scaling import NUMBER, TEXT
 
 # For each covariate: its levels if it is text, else None.
@@ -20,6 +21,20 @@ def covariate_levels(covariates: pd.DataFrame) -> Levels:
 
 def covariate_kinds(levels: Levels) -> dict[str, str]:
     return {name: NUMBER if known is None else TEXT for name, known in levels.items()}
+
+
+def usable_labels(cohort: Cohort, features: str) -> Array:
+    """Each sample's label, or "" where too much of this feature set is missing, so that it is in no task."""
+    return np.where(too_empty(cohort.features[features].to_numpy(float)), "", cohort.samples["label"].to_numpy(str))
+
+
+def count_unseen_levels(levels: Levels, trained: Array, tested: Array) -> int:
+    """How many tested rows have a text covariate, such as a site, at a level that no training row had."""
+    unseen = np.zeros(len(tested), dtype=bool)
+    for column, known in enumerate(levels.values(), -len(levels)):
+        if known is not None:
+            unseen |= ~np.isin(tested[:, column], trained[:, column]) & ~np.isnan(tested[:, column])
+    return int(unseen.sum())
 
 
 def design_matrix(cohort: Cohort, features: str, levels: Levels) -> Array:

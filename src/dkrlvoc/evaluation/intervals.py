@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import betaincinv, ndtri, stdtrit
 
 from dkrlvoc.arrays import Array
+from dkrlvoc.selection.calibration import patient_means
 from dkrlvoc.selection.folds import codes
 from dkrlvoc.selection.metrics import auroc, decision_metrics
 
@@ -26,13 +27,11 @@ class Tested:
     flagged: Array
 
 
-def by_patient(tested: Tested) -> Tested:
-    """A patient's mean score, flagged if most of their samples are. A patient in both classes counts in each."""
+def by_patient(tested: Tested, calls: Array) -> Tested:
+    """A patient's mean score, and the call that their samples carry. A patient in both classes counts in each."""
     cases = codes(2 * tested.patients + tested.is_outlier)
-    sizes, first = np.bincount(cases), np.unique(cases, return_index=True)[1]
-    share = np.bincount(cases, tested.flagged) / sizes
-    flagged = np.where(np.isnan(share), np.nan, share > 0.5)
-    return Tested(tested.is_outlier[first], tested.patients[first], np.bincount(cases, tested.scores) / sizes, flagged)
+    first = np.unique(cases, return_index=True)[1]
+    return Tested(tested.is_outlier[first], tested.patients[first], patient_means(tested.scores, cases), calls[first])
 
 
 def measure(tested: Tested, weights: Array | None = None) -> dict[str, Array]:
@@ -52,6 +51,17 @@ def measure(tested: Tested, weights: Array | None = None) -> dict[str, Array]:
 def patient_counts(tested: Tested) -> tuple[int, int]:
     """Among the targets, and among the outliers."""
     return len(np.unique(tested.patients[~tested.is_outlier])), len(np.unique(tested.patients[tested.is_outlier]))
+
+
+def effective_patients(patients: Array) -> float:
+    """Kish's: as many patients of equal size as would give an equally steady mean over these samples."""
+    return float(len(patients) ** 2 / (np.bincount(patients) ** 2).sum())
+
+
+def _stretch(n_patients: float) -> float:
+    """How much too narrow resamples are: from few patients their variance is both too small and itself uncertain."""
+    n = max(n_patients, MIN_PATIENTS - 1)
+    return float(stdtrit(n - 1, 0.975) / ndtri(0.975) * np.sqrt(n / (n - 1)))
 
 
 def resample(methods: dict[str, list[Tested]], rng: np.random.Generator) -> dict[str, dict[str, Array]]:
@@ -76,12 +86,20 @@ def resample(methods: dict[str, list[Tested]], rng: np.random.Generator) -> dict
     return {method: dict(zip(METRICS, np.hstack(batches), strict=True)) for method, batches in parts.items()}
 
 
-def interval(draws: Array) -> tuple[float, float]:
-    low, high = np.percentile(draws, [2.5, 97.5])
+def interval(draws: Array, n_patients: float) -> tuple[float, float]:
+    """The middle 95% of the draws, stretched about their median for the effective number of patients."""
+    low, middle, high = np.percentile(draws, [2.5, 50, 97.5])
+    return float(middle + (low - middle) * _stretch(n_patients)), float(middle + (high - middle) * _stretch(n_patients))
+
+
+def share_interval(draws: Array, n_patients: float) -> tuple[float, float]:
+    """For AUROC and F1: stretched on the arcsine scale, on which a share varies as much near 0 or 1 as elsewhere."""
+    angles = interval(np.arcsin(np.sqrt(draws.clip(0, 1))), n_patients)
+    low, high = np.sin(np.clip(angles, 0, np.pi / 2)) ** 2
     return float(low), float(high)
 
 
-def rate_interval(draws: Array, rate: float, n_samples: int, n_patients: int) -> tuple[float, float]:
+def rate_interval(draws: Array, rate: float, n_samples: int, n_patients: float) -> tuple[float, float]:
     """Korn and Graubard's: the exact binomial interval of as many independent samples as would vary like the draws.
 
     Percentiles of the draws are far too narrow when only a few patients are flagged, or only a few are not.
@@ -89,8 +107,7 @@ def rate_interval(draws: Array, rate: float, n_samples: int, n_patients: int) ->
     if rate in (0, 1):
         size = float(n_patients)
     else:
-        # A variance from few patients is itself uncertain.
-        doubt = (stdtrit(n_patients - 1, 0.975) / ndtri(0.975)) ** 2
+        doubt = _stretch(n_patients) ** 2
         size = max(n_patients, rate * (1 - rate) / max(doubt * draws.var(), rate * (1 - rate) / n_samples))
     flagged, kept = size * rate, size * (1 - rate)
     low = betaincinv(flagged, kept + 1, 0.025) if flagged else 0.0
@@ -98,7 +115,7 @@ def rate_interval(draws: Array, rate: float, n_samples: int, n_patients: int) ->
     return widened_at_the_ends((float(low), float(high)), n_patients)
 
 
-def widened_at_the_ends(bounds: tuple[float, float], n_patients: int) -> tuple[float, float]:
+def widened_at_the_ends(bounds: tuple[float, float], n_patients: float) -> tuple[float, float]:
     """No result is surer than a perfect one, for which all draws agree and the exact binomial bound takes over."""
     least = 0.025 ** (1 / n_patients)
     return min(bounds[0], least), max(bounds[1], 1 - least)

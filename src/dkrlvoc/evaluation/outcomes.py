@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from dkrlvoc.arrays import Array, load_tree, save_tree
-from dkrlvoc.datasets.tasks import Task
+from dkrlvoc.datasets.cohort import Cohort
+from dkrlvoc.datasets.study import Study
+from dkrlvoc.evaluation.design import usable_labels
 from dkrlvoc.evaluation.splits import Round
+from dkrlvoc.selection.gaps import TOO_EMPTY
 
 ACCEPT_ALL = "accept_all"
 OK = "ok"
-# With fewer patients than this, not even one in ten can be set aside as unusual.
-MIN_CALIBRATION_PATIENTS = 9
 
 
 @dataclass
@@ -34,6 +34,9 @@ class Outcome:
     scores: Array = field(default_factory=lambda: np.empty(0))
     p_values: Array = field(default_factory=lambda: np.empty(0))
     flagged: Array = field(default_factory=lambda: np.empty(0))
+    # The same for each row's patient. A patient in both classes has a call in each.
+    patient_p_values: Array = field(default_factory=lambda: np.empty(0))
+    patient_flagged: Array = field(default_factory=lambda: np.empty(0))
     n_train: int = 0
     n_train_patients: int = 0
     n_unseen_site: int = 0
@@ -51,8 +54,7 @@ class Outcome:
         return Outcome(*where, status=f"failed: {reason}")
 
 
-def why_not_evaluable(samples: pd.DataFrame, division: Round) -> str:
-    is_target = samples["label"].isin(division.tasks[0].target).to_numpy()
+def why_not_evaluable(is_target: Array, division: Round) -> str:
     name = division.tasks[0].target_name
     if not is_target.any():
         return f"no usable sample is labelled {name}"
@@ -63,23 +65,38 @@ def why_not_evaluable(samples: pd.DataFrame, division: Round) -> str:
     return "" if division.test[is_target].any() else f"the test set holds no {name} sample"
 
 
-def blank_outcome(samples: pd.DataFrame, division: Round, task: Task, features: str, method: str) -> Outcome:
-    """The outcome of accepting everything, for a method to fill in; or the reason why there can be none."""
-    outcome = Outcome(
-        task.name, features, division.protocol, method, division.repeat, division.fold, division.test_size
-    )
-    if reason := why_not_evaluable(samples, division):
-        outcome.status = f"not evaluable: {reason}"
-        return outcome
-    trained = samples["label"].isin(task.target).to_numpy() & ~division.test
-    outcome.n_train, outcome.n_train_patients = int(trained.sum()), samples["group"][trained].nunique()
-    outcome.rows = np.flatnonzero(division.test & samples["label"].isin(task.target + task.outlier))
-    outcome.scores, outcome.flagged = np.zeros(len(outcome.rows)), np.zeros(len(outcome.rows))
-    outcome.p_values = np.full(len(outcome.rows), 1.0 if division.protocol == "strict" else np.nan)
-    return outcome
+def note_on_gaps(cohort: Cohort, labels: Array, wanted: tuple[str, ...]) -> str:
+    """`labels` are the `usable_labels`."""
+    count = np.count_nonzero((labels == "") & cohort.samples["label"].isin(wanted))
+    return f"a sample is left out if {TOO_EMPTY}: {count:,} here" if count else ""
 
 
-_BY_ROW = ("rows", "scores", "p_values", "flagged")
+def blank_outcomes(cohort: Cohort, division: Round, features: str, method: str) -> list[Outcome]:
+    """For each task the outcome of accepting everything, for a method to fill in; or why there can be none."""
+    labels = usable_labels(cohort, features)
+    is_target = np.isin(labels, division.tasks[0].target)
+    where = features, division.protocol, method, division.repeat, division.fold, division.test_size
+    if reason := why_not_evaluable(is_target, division):
+        return [Outcome(task.name, *where, status=f"not evaluable: {reason}") for task in division.tasks]
+    trained, outcomes = cohort.samples["group"][is_target & ~division.test], []
+    for task in division.tasks:
+        outcome = Outcome(task.name, *where, n_train=len(trained), n_train_patients=trained.nunique())
+        outcome.note = note_on_gaps(cohort, labels, task.target + task.outlier)
+        outcome.rows = np.flatnonzero(division.test & np.isin(labels, task.target + task.outlier))
+        outcome.scores = outcome.flagged = outcome.patient_flagged = np.zeros(len(outcome.rows))
+        p_value = 1.0 if division.protocol == "strict" else np.nan
+        outcome.p_values = outcome.patient_p_values = np.full(len(outcome.rows), p_value)
+        outcomes.append(outcome)
+    return outcomes
+
+
+def accepting_all(study: Study, division: Round) -> list[Outcome]:
+    """The baseline's outcomes in one round, for every task and feature set."""
+    cohort = study.cohort
+    return [blank for features in cohort.features for blank in blank_outcomes(cohort, division, features, ACCEPT_ALL)]
+
+
+_BY_ROW = ("rows", "scores", "p_values", "flagged", "patient_p_values", "patient_flagged")
 
 
 def save_outcomes(outcomes: Iterable[Outcome], path: str | Path) -> None:

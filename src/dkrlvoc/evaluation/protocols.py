@@ -12,15 +12,15 @@ from dkrlvoc.arrays import Array
 from dkrlvoc.datasets.cohort import Spec
 from dkrlvoc.datasets.study import Study
 from dkrlvoc.errors import NotComputable
-from dkrlvoc.evaluation.design import covariate_levels, design_matrix
-from dkrlvoc.evaluation.outcomes import MIN_CALIBRATION_PATIENTS, OK, Outcome, blank_outcome
+from dkrlvoc.evaluation.design import Levels, count_unseen_levels, covariate_levels
+from dkrlvoc.evaluation.outcomes import OK, Outcome, blank_outcomes
 from dkrlvoc.evaluation.setup import Setup, make_setup
-from dkrlvoc.evaluation.splits import Round, random_stream, rounds, unit_levels
-from dkrlvoc.evaluation.training import Trained, TrainingSide, refit, train
-from dkrlvoc.selection import calibration
+from dkrlvoc.evaluation.splits import Round, random_stream, rounds
+from dkrlvoc.evaluation.training import Rows, Trained, refit, train
+from dkrlvoc.selection.calibration import MIN_CALIBRATION_PATIENTS, patient_means
+from dkrlvoc.selection.folds import codes
 from dkrlvoc.selection.metrics import decision_metrics
-from dkrlvoc.selection.preparation import Prepared
-from dkrlvoc.selection.scaling import has_unseen_level
+from dkrlvoc.selection.prepared import Prepared
 
 
 def reason_for(error: Exception) -> str:
@@ -29,16 +29,6 @@ def reason_for(error: Exception) -> str:
         return str(error)
     traceback.print_exception(error)
     return " ".join(f"{type(error).__name__}: {error}".split())
-
-
-def train_round(
-    setup: Setup, X: Array, labels: Array, levels: list[Array], division: Round, seed: int
-) -> list[Trained]:
-    """Only the training rows get past this point."""
-    rows = ~division.test
-    folds = None if division.inner_folds is None else division.inner_folds[rows]
-    side = TrainingSide(X[rows], labels[rows], [level[rows] for level in levels], folds)
-    return train(setup, side, division.tasks, random_stream(seed, "inner", division.repeat, division.fold))
 
 
 def _test_f1(
@@ -54,40 +44,48 @@ def _test_f1(
     )
 
 
-def _record(outcome: Outcome, model: Prepared, X: Array, scores: Array) -> None:
+def _record(outcome: Outcome, model: Prepared, scores: Array, patients: Array) -> None:
     if not np.isfinite(scores).all():
         raise NotComputable("the method gave scores that are not finite")
     outcome.scores, outcome.flagged = scores, (scores > -model.offset_).astype(float)
-    outcome.n_unseen_site = int(has_unseen_level(model.state_["preparation"], X).sum())
-    if model.calibrated_:
-        held_out = model.reference_scores_
-        # Each fold has a model of its own, so their scores are pooled on the scale of their held-out targets.
-        outcome.scores, outcome.p_values = (
-            calibration.surprise(held_out, scores),
-            calibration.p_values(held_out, scores),
-        )
-        outcome.calibrated = model.attainable_ and outcome.n_train_patients >= MIN_CALIBRATION_PATIENTS
-        if not model.attainable_:
-            outcome.flagged[:] = np.nan
-            outcome.status = f"no calls: {calibration.too_few(len(held_out), model.reject)}"
+    if not model.calibrated_:
+        # With no held-out patients to compare with, a vote is all there is.
+        outcome.patient_flagged = (patient_means(outcome.flagged, patients) > 0.5)[patients].astype(float)
+        return
+    held_out = model.held_out_
+    # Each fold has a model of its own, so their scores are pooled on the scale of their held-out targets.
+    outcome.scores, outcome.p_values = held_out.surprise(scores), held_out.p_values(scores)
+    calls = held_out.patient_calls(outcome.scores, patients, model.reject)
+    enough = outcome.n_train_patients >= MIN_CALIBRATION_PATIENTS
+    outcome.patient_p_values, outcome.patient_flagged = np.where(enough, calls, np.nan)
+    outcome.calibrated = model.attainable_ and enough
+    if not model.attainable_:
+        outcome.flagged[:] = np.nan
+        outcome.status = f"no calls: {held_out.too_few(model.reject)}"
 
 
 def run_round(
-    setup: Setup, X: Array, labels: Array, levels: list[Array], division: Round, seed: int, outcomes: list[Outcome]
+    setup: Setup, rows: Rows, levels: Levels, division: Round, seed: int, outcomes: list[Outcome]
 ) -> list[Outcome]:
     """Fill in the blank `outcomes` of the round's tasks."""
     if outcomes[0].status != OK:
         return outcomes
-    is_target = np.isin(labels, division.tasks[0].target)
+    is_target = np.isin(rows.labels, division.tasks[0].target)
+    X_train = rows.X[is_target & ~division.test]
+    # Only the training rows get into `train`.
+    side = rows.only(~division.test, division.inner_folds)
+    rng = random_stream(seed, "inner", division.repeat, division.fold)
     try:
-        for outcome, trained in zip(outcomes, train_round(setup, X, labels, levels, division, seed), strict=True):
-            tested, targets = X[outcome.rows], is_target[outcome.rows]
+        for outcome, trained in zip(outcomes, train(setup, side, division.tasks, rng), strict=True):
+            tested, targets = rows.X[outcome.rows], is_target[outcome.rows]
             scores = -trained.model.score_samples(tested)
-            _record(outcome, trained.model, tested, scores)
-            vars(outcome).update({name: value for name, value in vars(trained).items() if name != "model"})
+            _record(outcome, trained.model, scores, codes(2 * rows.groupings[0][outcome.rows] + targets))
+            outcome.n_unseen_site = count_unseen_levels(levels, X_train, tested)
+            note = "; ".join(filter(None, [outcome.note, trained.note]))
+            vars(outcome).update({name: value for name, value in vars(trained).items() if name != "model"}, note=note)
             if not targets.all():
                 outcome.f1_by_reject = [
-                    (reject, _test_f1(setup, trained, reject, X[is_target & ~division.test], tested, scores, targets))
+                    (reject, _test_f1(setup, trained, reject, X_train, tested, scores, targets))
                     for reject in setup.grid.get("reject", ())
                 ]
     except Exception as error:  # One method's failure on one task must not cost the other results.
@@ -106,15 +104,13 @@ def evaluate(
     workers: int = 1,
 ) -> list[Outcome]:
     cohort = study.cohort
-    labels, levels = cohort.samples["label"].to_numpy(str), unit_levels(cohort)
+    levels = covariate_levels(cohort.covariates)
     calls = []
     for features in (name for name in feature_sets if name in cohort.features):
-        X = design_matrix(cohort, features, covariate_levels(cohort.covariates))
+        rows = Rows.of(cohort, features, levels)
         for division in (division for protocol in protocols for division in rounds(study, splits, protocol, spec)):
             setup = make_setup(spec, method, cohort, features, division.protocol)
-            blanks = [
-                blank_outcome(cohort.samples, division, task, features, method["name"]) for task in division.tasks
-            ]
-            calls.append(delayed(run_round)(setup, X, labels, levels, division, spec["seed"], blanks))
+            blanks = blank_outcomes(cohort, division, features, method["name"])
+            calls.append(delayed(run_round)(setup, rows, levels, division, spec["seed"], blanks))
     with parallel_config("loky", inner_max_num_threads=1):
         return [outcome for outcomes in Parallel(max(1, min(workers, len(calls))))(calls) for outcome in outcomes]

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
+from dkrlvoc.methods.registry import SAME_MODEL
+
 COLUMNS = ["dataset", "features", "protocol", "method", "mean_rank", "n_tasks", "friedman_chi2", "friedman_p"]
 ALL_DATASETS = "(all)"
 
@@ -28,11 +30,14 @@ def _ranked(metrics: pd.DataFrame) -> pd.DataFrame:
     # A method that a dataset did not ask for has not failed, so only those run everywhere are compared.
     runs = metrics.groupby("method", sort=False)["dataset"].nunique()
     f1 = f1[runs.index[runs == metrics["dataset"].nunique()]]
+    # Two names for one model are one competitor.
+    twins = {name: same for name, same in SAME_MODEL.items() if {name, same} <= set(f1) and f1[name].equals(f1[same])}
+    methods, f1 = f1.columns, f1.drop(columns=list(twins))
     ranks = f1[f1.notna().sum(axis=1) > 1].round(12).rank(axis=1, ascending=False, na_option="bottom")
     if ranks.empty:
         return pd.DataFrame()
     statistic, p_value = friedman(ranks)
-    table = ranks.mean().rename("mean_rank").reset_index()
+    table = pd.DataFrame({"method": methods, "mean_rank": [ranks[twins.get(name, name)].mean() for name in methods]})
     return table.assign(n_tasks=len(ranks), friedman_chi2=statistic, friedman_p=p_value)
 
 

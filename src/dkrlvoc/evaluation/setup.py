@@ -1,15 +1,20 @@
 """From a dataset's config to a detector and its grid."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
+import numpy as np
+
 from dkrlvoc.datasets.cohort import Cohort, Spec
+from dkrlvoc.errors import InputError, suggest
 from dkrlvoc.evaluation.design import covariate_kinds, covariate_levels
-from dkrlvoc.methods.deviation import Directed
+from dkrlvoc.methods.deviation import Directed, matching
 from dkrlvoc.methods.registry import METHODS, import_class
 from dkrlvoc.selection.detector import Detector, Grid
-from dkrlvoc.selection.foreign import Foreign
-from dkrlvoc.selection.preparation import Prepared
+from dkrlvoc.selection.foreign import Foreign, WrongWay
+from dkrlvoc.selection.preparation import standard_preparation
+from dkrlvoc.selection.prepared import Prepared
 
 # The paper searched a narrower range on brains.
 BRAIN_PENALTIES = [2.0**power for power in range(-3, 4)]
@@ -25,7 +30,12 @@ class Setup:
 
 def make_method(method: dict[str, Any]) -> Detector:
     """`method` is an entry of the resolved `methods`: a name, a grid and, for a user's own, a class."""
-    estimator = import_class(method.get("estimator") or METHODS[method["name"]])()
+    return _instance(method.get("estimator") or METHODS[method["name"]])
+
+
+@cache
+def _instance(dotted: str) -> Detector:
+    estimator = import_class(dotted)()
     if isinstance(estimator, Detector):
         return estimator
     if not hasattr(estimator, "fit") or not hasattr(estimator, "get_params"):
@@ -35,7 +45,23 @@ def make_method(method: dict[str, Any]) -> Detector:
         estimator.set_params(novelty=True)
     if not hasattr(estimator, "score_samples") and not hasattr(estimator, "decision_function"):
         raise ValueError(f"{type(estimator).__name__} has neither score_samples nor decision_function")
+    try:
+        Foreign(estimator)._learn(np.random.default_rng(0).normal(size=(100, 5)))
+    except WrongWay:
+        raise
+    except Exception:  # It may need its grid, or other columns. Every real fit checks its scores again.
+        pass
     return Foreign(estimator)
+
+
+def _directions_in(directions: dict[str, Any] | None, cohort: Cohort, features: str) -> dict[str, Any]:
+    """Those of a dataset's `directions` that concern this feature set."""
+    everything = [name for table in cohort.features.values() for name in table]
+    for pattern in directions or {}:
+        if not matching(pattern, everything):
+            raise InputError(f"`directions` names '{pattern}', which is no feature. {suggest(pattern, everything)}")
+    names = list(cohort.features[features])
+    return {pattern: direction for pattern, direction in (directions or {}).items() if matching(pattern, names)}
 
 
 def _is_scaled(spec: Spec, features: str, protocol: str) -> bool:
@@ -55,7 +81,7 @@ def make_setup(spec: Spec, method: dict[str, Any], cohort: Cohort, features: str
         "guard": not paper,
         "conventions": spec["conventions"],
         "random_state": spec["seed"],
-        "directions": spec.get("directions"),
+        "directions": _directions_in(spec.get("directions"), cohort, features),
     }
     accepted = {*detector.get_params(), *(detector.estimator.get_params() if isinstance(detector, Foreign) else ())}
     detector = detector._with({name: value for name, value in settings.items() if name in accepted})
@@ -69,8 +95,6 @@ def make_setup(spec: Spec, method: dict[str, Any], cohort: Cohort, features: str
         del grid["reject"]
     scoring = "auroc" if not paper else "gmean" if spec["conventions"] == "released" else "f1"
     kinds = list(covariate_kinds(covariate_levels(cohort.covariates)).values())
-    return Setup(
-        Prepared(detector, _is_scaled(spec, features, protocol) and not isinstance(detector, Directed), kinds),
-        grid,
-        scoring,
-    )
+    scale = _is_scaled(spec, features, protocol) and not isinstance(detector, Directed)
+    gaps = bool(np.isnan(cohort.features[features].to_numpy(float)).any())
+    return Setup(Prepared(detector, standard_preparation(kinds, scale, gaps)), grid, scoring)

@@ -55,14 +55,13 @@ class Pooler:
         """Empty unless every fold has a result: the folds that happened to work would be a biased sample."""
         if not all(len(fold.rows) for fold in folds):
             return {}
-        rows, scores, flagged = (
-            np.concatenate([getattr(fold, name) for fold in folds]) for name in ("rows", "scores", "flagged")
-        )
+        names = "rows", "scores", "flagged", "patient_flagged"
+        rows, scores, flagged, calls = (np.concatenate([getattr(fold, name) for fold in folds]) for name in names)
         order = rows.argsort()
         tested = Tested(
             self.is_outlier[folds[0].task][rows[order]], self.patients[rows[order]], scores[order], flagged[order]
         )
-        return {"sample": tested, "patient": intervals.by_patient(tested)}
+        return {"sample": tested, "patient": intervals.by_patient(tested, calls[order])}
 
 
 def metrics_table(study: Study, outcomes: list[Outcome]) -> pd.DataFrame:
@@ -81,7 +80,9 @@ def metrics_table(study: Study, outcomes: list[Outcome]) -> pd.DataFrame:
                 record |= dict(
                     zip(COUNTS, (*counts, *training, sum(fold.n_unseen_site for fold in folds)), strict=True)
                 )
-                if worst.status == OK and not tested.is_outlier.any():
+                if worst.status == OK and np.isnan(tested.flagged).any():
+                    record |= {"calibrated": False, "status": "no calls: too few training patients to call a patient"}
+                elif worst.status == OK and not tested.is_outlier.any():
                     record["status"] = "no outliers: only false alarms can be measured"
             records.append(record)
     table = pd.DataFrame(
@@ -90,17 +91,15 @@ def metrics_table(study: Study, outcomes: list[Outcome]) -> pd.DataFrame:
     return table.astype(dict.fromkeys(COUNTS, "Int64"))
 
 
-def _interval_records(methods: dict[str, list[Tested]], seed: int) -> Iterator[dict[str, Any]]:
+def interval_records(methods: dict[str, list[Tested]], seed: int) -> Iterator[dict[str, Any]]:
     first = next(iter(methods.values()))[0]
     targets, outliers = intervals.patient_counts(first)
     enough = targets >= intervals.MIN_PATIENTS and not 0 < outliers < intervals.MIN_PATIENTS
     draws = intervals.resample(methods, random_stream(seed, "bootstrap")) if enough else {}
     measured = {method: [intervals.measure(tested) for tested in repeats] for method, repeats in methods.items()}
-    # The samples and the patients that each rate rests on.
-    behind = {
-        "detection_rate": (int(first.is_outlier.sum()), outliers),
-        "false_alarm_rate": (int((~first.is_outlier).sum()), targets),
-    }
+    # The patient of each sample that a rate rests on.
+    behind = {"detection_rate": first.patients[first.is_outlier], "false_alarm_rate": first.patients[~first.is_outlier]}
+    effective = {metric: intervals.effective_patients(owners) for metric, owners in behind.items() if len(owners)}
     for metric in intervals.METRICS:
         estimates = {method: float(np.mean([one[metric] for one in repeats])) for method, repeats in measured.items()}
         for method, estimate in estimates.items():
@@ -110,15 +109,18 @@ def _interval_records(methods: dict[str, list[Tested]], seed: int) -> Iterator[d
             record["status"] = OK if enough else f"no interval: fewer than {intervals.MIN_PATIENTS} patients in a class"
             record["difference"] = estimate - estimates.get(REFERENCE_METHOD, np.nan)
             if enough:
-                bounds = intervals.interval(draws[method][metric])
-                if metric in behind and method != ACCEPT_ALL:
-                    bounds = intervals.rate_interval(draws[method][metric], estimate, *behind[metric])
-                elif metric == "auroc" and method != ACCEPT_ALL:
+                own, n_patients = draws[method][metric], effective.get(metric, min(effective.values()))
+                bounds = intervals.share_interval(own, n_patients)
+                if method == ACCEPT_ALL and np.ptp(own) == 0:
+                    bounds = estimate, estimate
+                elif metric in behind:
+                    bounds = intervals.rate_interval(own, estimate, len(behind[metric]), n_patients)
+                elif metric == "auroc":
                     bounds = intervals.widened_at_the_ends(bounds, min(targets, outliers))
                 record["low"], record["high"] = bounds
                 if REFERENCE_METHOD in draws:
-                    paired = intervals.interval(draws[method][metric] - draws[REFERENCE_METHOD][metric])
-                    record["difference_low"], record["difference_high"] = paired
+                    paired = intervals.interval(own - draws[REFERENCE_METHOD][metric], n_patients)
+                    record["difference_low"], record["difference_high"] = np.clip(paired, -1, 1)
             yield record
 
 
@@ -138,7 +140,7 @@ def intervals_table(study: Study, outcomes: list[Outcome], seed: int) -> pd.Data
             }
             # With one sample a patient the two levels are the same, and so is their resampling.
             if methods and (level == "sample" or len(set(pooler.patients)) < len(pooler.patients)):
-                found = list(_interval_records(methods, seed))
+                found = list(interval_records(methods, seed))
             records += [_key(group[0], KEY[:3]) | {"level": level} | record for record in found]
     return pd.DataFrame(records, columns=INTERVAL_COLUMNS)
 
@@ -152,8 +154,13 @@ def predictions_table(study: Study, outcomes: list[Outcome]) -> pd.DataFrame:
 
     samples = study.cohort.samples[["sample", "label", "group"]].iloc[joined("rows")]
     table = pd.concat([part.reset_index(drop=True) for part in (keys.loc[keys.index.repeat(sizes)], samples)], axis=1)
-    flagged = pd.array(joined("flagged").astype(float), dtype="boolean")
-    return table.assign(anomaly_score=joined("scores"), p_value=joined("p_values"), flagged=flagged)
+    return table.assign(
+        anomaly_score=joined("scores"),
+        p_value=joined("p_values"),
+        flagged=pd.array(joined("flagged").astype(float), dtype="boolean"),
+        patient_flagged=pd.array(joined("patient_flagged").astype(float), dtype="boolean"),
+        patient_p_value=joined("patient_p_values"),
+    )
 
 
 def _fitted(outcomes: list[Outcome]) -> list[Outcome]:

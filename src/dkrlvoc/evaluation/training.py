@@ -7,13 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from dkrlvoc.arrays import Array
+from dkrlvoc.datasets.cohort import Cohort
 from dkrlvoc.datasets.tasks import Task
+from dkrlvoc.evaluation.design import Levels, design_matrix, usable_labels
 from dkrlvoc.evaluation.setup import Setup
-from dkrlvoc.evaluation.splits import FOLDS, target_strata
+from dkrlvoc.evaluation.splits import FOLDS, target_strata, unit_levels
 from dkrlvoc.selection.calibration import CalibrationWarning
 from dkrlvoc.selection.detector import ApproximationWarning, Params
 from dkrlvoc.selection.folds import coarsest_divisible, codes, deal, splits_of
-from dkrlvoc.selection.preparation import Prepared
+from dkrlvoc.selection.prepared import Prepared
 from dkrlvoc.selection.search import Problem, search
 
 # A search is thousands of cubic solves, so it runs on a sample of a large cohort; the refit takes every target.
@@ -22,13 +24,25 @@ SEARCH_LIMITS = {"training": (2000, 20_000), "calibrated": (600, 1500)}
 
 
 @dataclass
-class TrainingSide:
+class Rows:
+    """A cohort's samples, or the training side of them, as one feature set has them."""
+
     X: Array
     labels: Array
-    # Patients, slides and samples.
-    levels: list[Array]
+    # Patients, slides and samples: as the data name them, and joined wherever samples are identical.
+    groupings: list[Array]
+    units: list[Array]
     # Validation folds, if they are fixed in advance.
     folds: Array | None = None
+
+    @classmethod
+    def of(cls, cohort: Cohort, features: str, levels: Levels) -> "Rows":
+        named = [codes(cohort.samples[name].to_numpy(str)) for name in ("group", "slide", "sample")]
+        return cls(design_matrix(cohort, features, levels), usable_labels(cohort, features), named, unit_levels(cohort))
+
+    def only(self, mask: Array, folds: Array | None) -> "Rows":
+        groupings, units = ([values[mask] for values in nested] for nested in (self.groupings, self.units))
+        return Rows(self.X[mask], self.labels[mask], groupings, units, None if folds is None else folds[mask])
 
 
 @dataclass
@@ -56,10 +70,17 @@ def _sample(mask: Array, limit: int, rng: np.random.Generator) -> Array:
     return kept
 
 
-def train(setup: Setup, side: TrainingSide, tasks: list[Task], rng: np.random.Generator) -> list[Trained]:
+def _for_all_rows(setup: Setup, params: Params, times: float) -> Params:
+    """What was chosen on a sample, for `times` as many rows. A value that the user fixed was not chosen, and stays."""
+    rescaled = setup.detector.detector._with(params)._for_fewer_rows(times) if times > 1 else {}
+    return params | {name: value for name, value in rescaled.items() if len(setup.grid.get(name, ())) > 1}
+
+
+def train(setup: Setup, side: Rows, tasks: list[Task], rng: np.random.Generator) -> list[Trained]:
     """A model for each task. The tasks have the same targets, so they share one search and equal refits."""
     is_target = np.isin(side.labels, tasks[0].target)
-    units = coarsest_divisible(side.levels, is_target)
+    units = coarsest_divisible(side.units, is_target)
+    groups = coarsest_divisible(side.groupings, is_target)[is_target]
     folds = side.folds
     if folds is None:
         folds = deal(units, target_strata(side.labels, is_target), min(FOLDS, len(np.unique(units[is_target]))), rng)
@@ -86,10 +107,11 @@ def train(setup: Setup, side: TrainingSide, tasks: list[Task], rng: np.random.Ge
     fits: dict[str, tuple[Prepared, float]] = {}
     trained = []
     for choice in choices:
-        if (key := repr(choice.params)) not in fits:
+        params = _for_all_rows(setup, choice.params, is_target.sum() / searched.sum())
+        if (key := repr(params)) not in fits:
             started = time.perf_counter()
-            fits[key] = refit(setup, choice.params, side.X[is_target], units[is_target]), time.perf_counter() - started
+            fits[key] = refit(setup, params, side.X[is_target], groups), time.perf_counter() - started
         model, fit_seconds = fits[key]
         score, note = float(choice.mean_scores[choice.best]), "; ".join(filter(None, notes))
-        trained.append(Trained(model, choice.params, choice.scoring, score, note, search_seconds, fit_seconds))
+        trained.append(Trained(model, params, choice.scoring, score, note, search_seconds, fit_seconds))
     return trained

@@ -20,16 +20,18 @@ CLEAR_SKEW = 0.5
 Directions = Sequence[int | str] | Mapping[str, int | str] | None
 
 
+def matching(pattern: str, names: Sequence[str]) -> list[int]:
+    wanted = pattern.strip().casefold()
+    return [i for i, name in enumerate(names) if name.casefold() == wanted or fnmatchcase(name.casefold(), wanted)]
+
+
 def directions_by_name(directions: Directions, names: Sequence[str]) -> Directions:
     """A direction for each feature: as given by name or pattern, else FreeSurfer's known one, else both."""
     if directions is not None and not isinstance(directions, Mapping):
         return directions
     resolved: list[int | str] = [disease_direction(name) for name in names]
     for pattern, direction in (directions or {}).items():
-        wanted = pattern.strip().casefold()
-        matches = [
-            i for i, name in enumerate(names) if name.casefold() == wanted or fnmatchcase(name.casefold(), wanted)
-        ]
+        matches = matching(pattern, names)
         require("each key of directions", pattern, bool(matches), "a feature's name or a pattern that matches one")
         for index in matches:
             resolved[index] = direction

@@ -45,7 +45,7 @@ def _data(dataset: Dataset) -> str:
 
 
 def _preparation(dataset: Dataset) -> str:
-    steps = ["any missing values were filled with medians"]
+    steps = ["any missing values were filled with draws conditional on the sample's other features"]
     if covariates := dataset.about["covariates"]:
         steps.append(f"features were adjusted for {listed(covariates)} by linear regression")
     for protocol in dataset.splitting.protocols:
@@ -75,7 +75,7 @@ def _models(dataset: Dataset) -> str:
         text += " Without outliers, parameters were chosen by consistency-based selection (Leng et al.)."
     notes = (note for joined in dataset.by_sample["note"].unique() for note in joined.split("; "))
     if shortcuts := [note for note in dict.fromkeys(notes) if note and not note.startswith(SAME_MODEL)]:
-        text += f" For some fits, because of the cohort's size: {'; '.join(shortcuts)}."
+        text += f" For some fits: {'; '.join(shortcuts)}."
     return text
 
 
@@ -98,10 +98,13 @@ def _strict(dataset: Dataset, has_outliers: bool) -> str:
         + _repeated(dataset, "strict")
     )
     if dataset.has_repeated_patients:
-        text += " A patient was given their mean score, and counted as flagged if most of their samples were."
+        text += (
+            " Patients weighed equally in it. Each was called on their mean score, against held-out patients' means."
+        )
     text += (
         f" Where each class had at least {MIN_PATIENTS} patients, 95% intervals came from {DRAWS:,} bootstrap "
-        "resamples of the tested patients, without refitting: percentile intervals for AUROC and F1, and "
+        "resamples of the tested patients, without refitting: percentile intervals for AUROC and F1, widened for "
+        "the effective number of patients, and "
         "Korn-Graubard intervals for the rates. No interval of a rate or an AUROC excluded more than the exact "
         "binomial bound of a perfect result would"
     )

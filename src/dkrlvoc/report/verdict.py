@@ -4,12 +4,13 @@ from math import isnan
 
 from dkrlvoc.evaluation.headline import preferred
 from dkrlvoc.evaluation.intervals import MIN_PATIENTS
-from dkrlvoc.evaluation.outcomes import ACCEPT_ALL, MIN_CALIBRATION_PATIENTS
+from dkrlvoc.evaluation.outcomes import ACCEPT_ALL
 from dkrlvoc.evaluation.tables import REFERENCE_METHOD
 from dkrlvoc.report import words
 from dkrlvoc.report.privacy import scrubbed
 from dkrlvoc.report.results import NO_CALLS, NOT_EVALUABLE, Dataset, Result
 from dkrlvoc.report.words import counted, method_name
+from dkrlvoc.selection.calibration import MIN_CALIBRATION_PATIENTS
 
 
 def _with_interval(result: Result, metric: str) -> str:
@@ -54,6 +55,15 @@ def _comparison(result: Result) -> str:
     return f"{text} ({interval}), so {method_name(result['method'])} {meaning} here."
 
 
+def _by_patient(dataset: Dataset) -> str:
+    result = dataset.result("patient")
+    if isnan(result["false_alarm_rate"]):
+        return "No call is made on a patient as a whole: there were too few training patients to set its threshold."
+    return (
+        f"Calling each patient on the mean score of their {dataset.facts.unit}s, the model {_rates(dataset, result)}."
+    )
+
+
 def details(dataset: Dataset) -> list[str]:
     result, sentences = dataset.result(), []
     if not result.tested:
@@ -63,10 +73,7 @@ def details(dataset: Dataset) -> list[str]:
     if result["protocol"] == "strict" and not isnan(result["false_alarm_rate"]):
         sentences.append(f"The threshold was set for {words.share(dataset.fitting.reject)} false alarms.")
         if dataset.has_repeated_patients:
-            sentences.append(
-                f"Counting a patient as flagged when most of their {dataset.facts.unit}s are, "
-                f"the model {_rates(dataset, dataset.result('patient'))}."
-            )
+            sentences.append(_by_patient(dataset))
     return list(filter(None, sentences))
 
 

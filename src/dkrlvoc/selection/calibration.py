@@ -1,12 +1,14 @@
 """Thresholds and p-values from the scores of held-out targets. Here, higher scores are more anomalous."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from dkrlvoc.arrays import Array
 from dkrlvoc.errors import NotComputable
-from dkrlvoc.selection.folds import coarsest_divisible, deal
+from dkrlvoc.selection.folds import codes, deal, patients_and_units
 from dkrlvoc.selection.scaling import mean_and_spread
 
 # With five folds the refitted models see so few rows that nothing may be flagged.
@@ -15,24 +17,138 @@ FOLDS = 20
 ENOUGH_SCORES = 1000
 # Equal rows can score differently in the last digits, depending on the batch they are in. Such scores are ties.
 TIE = 1e-9
-
-Scorer = Callable[[Array, Array], Array]
+# With fewer patients than this, not even one in ten can be set aside as unusual.
+MIN_CALIBRATION_PATIENTS = 9
 
 
 class CalibrationWarning(UserWarning):
     """There are too few targets for the share of false alarms that was asked for."""
 
 
-def _folds(n_rows: int, groups: Array | None) -> tuple[Array, Array]:
-    everything = np.arange(n_rows)
-    units = coarsest_divisible([everything if groups is None else groups], everything)
-    return units, deal(units, np.zeros(n_rows), FOLDS, np.random.default_rng(0))
+def with_ties(scores: Array, side: int = 1) -> Array:
+    """Scores moved just above (or, with -1, below) anything that ties with them."""
+    return scores + side * TIE * np.abs(scores)
 
 
-def set_aside(n_rows: int, groups: Array | None) -> Array:
-    """The rows that calibrate a model too large to refit: one group in twenty, or in ten if that gives too few."""
-    units, folds = _folds(n_rows, groups)
-    return folds <= (FOLDS <= len(np.unique(units)) < FOLDS * ENOUGH_SCORES)
+def surprise(reference: Array, scores: Array, weights: Array | None = None) -> Array:
+    """Scores on a scale that models share: about -ln(p) among the sorted `reference`, and rising beyond it.
+
+    Unlike a p-value it keeps the order of all scores, even of those beyond every reference score.
+    """
+    n = len(reference)
+    last_of_tie = np.append(reference[1:] > with_ties(reference[:-1]), True)
+    knots, up_to = reference[last_of_tie], np.cumsum(np.ones(n) if weights is None else weights)[last_of_tie]
+    mid_ranks = (up_to + np.append(0, up_to[:-1]) - 1) / 2
+    heights = -np.log((up_to[-1] - mid_ranks) / (up_to[-1] + 1))
+    spread = np.mean(reference[n // 2 :] - reference[(n - 1) // 2]) or np.ptp(reference) or abs(knots[0]) or 1.0
+    above = np.log1p(np.maximum(scores - knots[-1], 0) / spread)
+    beneath = np.maximum(knots[0] - scores, 0) / spread
+    return np.interp(scores, knots, heights) / (1 + beneath) + above
+
+
+def patient_means(values: Array, patients: Array) -> Array:
+    """The mean for each of the patients 0, 1, ..."""
+    return np.bincount(patients, values) / np.bincount(patients)
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """The sorted scores of targets that the model scoring them had not seen, and a number for each one's patient."""
+
+    scores: Array
+    # None where they are not known, as in a version-1 model: every score then weighs the same.
+    patients: Array | None = None
+
+    @classmethod
+    def of(cls, scores: Array, patients: Array) -> "HeldOut":
+        order = np.argsort(scores, kind="stable")
+        # Numbered by their lowest score, so that the numbers say nothing of the patients' names or order.
+        _, first, numbers = np.unique(patients[order], return_index=True, return_inverse=True)
+        return cls(scores[order], codes(first[numbers]))
+
+    @cached_property
+    def weights(self) -> Array:
+        """Each patient weighs the same. They sum to Kish's effective number of scores, beside which a new row is 1."""
+        if self.patients is None:
+            return np.ones(len(self.scores))
+        shares = 1 / np.bincount(self.patients)[self.patients]
+        return shares * shares.sum() / (shares**2).sum()
+
+    @cached_property
+    def _p_by_rank(self) -> Array:
+        """The p-value of a row that lies above none of the scores, above one, ..., above all."""
+        at_least = np.append(np.cumsum(self.weights[::-1])[::-1], 0)
+        return (1 + at_least) / (1 + at_least[0])
+
+    def p_values(self, scores: Array) -> Array:
+        """The share of targets that score at least as high, counting the new row as one of them."""
+        return self._p_by_rank[np.searchsorted(with_ties(self.scores), scores, side="left")]
+
+    def surprise(self, scores: Array) -> Array:
+        return surprise(self.scores, scores, self.weights)
+
+    def attains(self, reject: float) -> bool:
+        return bool(self._p_by_rank[-1] <= reject + TIE)
+
+    def too_few(self, reject: float) -> str:
+        n, smallest = len(self.scores), self._p_by_rank[-1]
+        return f"{n} targets are too few for reject={reject}; the smallest attainable p-value is {smallest:.3g}"
+
+    def threshold(self, reject: float) -> float:
+        """The highest score still accepted. A level that cannot be attained gives the strictest one that can."""
+        accepted = np.count_nonzero(self._p_by_rank[1:-1] > reject + TIE)
+        return float(with_ties(self.scores[accepted]))
+
+    def calls_patients(self) -> bool:
+        return self.patients is not None and self.patients.max() + 1 >= MIN_CALIBRATION_PATIENTS
+
+    def patient_calls(self, surprises: Array, patients: Array, reject: float) -> tuple[Array, Array]:
+        """For each new row, its patient's p-value and call: 1, 0, or NaN if too few patients were held out.
+
+        A patient's mean surprise is ranked among the held-out patients'. A mean of few rows varies more than one of
+        many, so each of those contributes no more rows than the new patient has.
+        """
+        patients = codes(patients)
+        sizes, means = np.bincount(patients), patient_means(surprises, patients)
+        p_values, calls = np.full((2, len(sizes)), np.nan)
+        if self.patients is not None and self.calls_patients():
+            # RandomState's stream is frozen, so a saved model picks the same rows in every release of NumPy.
+            shuffled = np.random.RandomState(self.patients).permutation(len(self.scores))
+            order = shuffled[np.argsort(self.patients[shuffled], kind="stable")]
+            owners, values = self.patients[order], self.surprise(self.scores[order])
+            turns = np.arange(len(owners)) - np.searchsorted(owners, owners)
+            for size in np.unique(sizes):
+                pooled = HeldOut(np.sort(patient_means(values[turns < size], owners[turns < size])))
+                p_values[sizes == size] = pooled.p_values(means[sizes == size])
+                if pooled.attains(reject):
+                    calls[sizes == size] = p_values[sizes == size] <= reject + TIE
+        return p_values[patients], calls[patients]
+
+
+def _folds(X: Array, groups: Array | None) -> tuple[Array, Array, Array]:
+    if len(X) < 2:
+        raise NotComputable("a calibrated threshold needs at least 2 targets; got 1 sample")
+    patients, units = patients_and_units(X, groups)
+    return patients, units, deal(units, np.zeros(len(X)), FOLDS, np.random.default_rng(0))
+
+
+def set_aside(X: Array, groups: Array | None) -> tuple[Array, Array]:
+    """The rows that calibrate a model too large to refit, and their patients: one in twenty, or in ten if too few."""
+    patients, units, folds = _folds(X, groups)
+    n_folds = 2 if FOLDS <= len(np.unique(units)) < FOLDS * ENOUGH_SCORES else 1
+    return folds < n_folds, patients[folds < n_folds]
+
+
+def hold_out(score: Callable[[Array], Array], X: Array, groups: Array | None) -> list[HeldOut]:
+    """`score(mask)` trains on the other rows and scores the masked ones: a row of scores for each of its models."""
+    patients, units, folds = _folds(X, groups)
+    scores, owners = [], []
+    for fold in np.unique(folds):
+        scores.append(np.atleast_2d(score(folds == fold)))
+        owners.append(patients[folds == fold])
+        if len(np.unique(units[folds <= fold])) >= ENOUGH_SCORES:
+            break
+    return [HeldOut.of(row, np.concatenate(owners)) for row in np.hstack(scores)]
 
 
 def _is_standardised(X: Array) -> bool:
@@ -42,64 +158,10 @@ def _is_standardised(X: Array) -> bool:
     return bool(unit.any() and (unit | (variance < 1e-20)).all() and np.abs(X.mean(axis=0)[unit]).max() < 1e-4)
 
 
-def held_out_scores(score: Scorer, X: Array, groups: Array | None) -> Array:
-    """Scores of rows whose group was left out of training, sorted along the last axis.
-
-    `score(train, held_out)` returns a score for each held-out row, or a row of them for each of several models.
-    """
-    if len(X) < 2:
-        raise NotComputable("a calibrated threshold needs at least 2 targets; got 1 sample")
-    units, folds = _folds(len(X), groups)
-    scores, standardised = [], _is_standardised(X)
-    for fold in np.unique(folds):
-        rows = X
-        if standardised:
-            # Rows look more typical on a scale that they helped to set. New rows will not have, so these must not.
-            mean, spread = mean_and_spread(X[folds != fold])
-            rows = (X - mean) / spread
-        scores.append(score(rows[folds != fold], rows[folds == fold]))
-        if len(np.unique(units[folds <= fold])) >= ENOUGH_SCORES:
-            break
-    return np.sort(np.concatenate(scores, axis=-1), axis=-1)
-
-
-def with_ties(scores: Array, side: int = 1) -> Array:
-    """Scores moved just above (or, with -1, below) anything that ties with them."""
-    return scores + side * TIE * np.abs(scores)
-
-
-def alarms_allowed(n_scores: int, reject: float) -> int:
-    """How many ranks have a p-value of at most `reject`; 0 means that the level cannot be attained."""
-    return min(n_scores, int(reject * (n_scores + 1) + TIE))
-
-
-def too_few(n_scores: int, reject: float) -> str:
-    smallest = 1 / (n_scores + 1)
-    return f"{n_scores} targets are too few for reject={reject}; the smallest attainable p-value is {smallest:.3g}"
-
-
-def calibrated_threshold(held_out: Array, reject: float) -> Array:
-    """The highest score still accepted. A level that cannot be attained gives the strictest one that can."""
-    return with_ties(held_out[..., -max(1, alarms_allowed(held_out.shape[-1], reject))])
-
-
-def p_values(held_out: Array, scores: Array) -> Array:
-    """The share of targets that score at least as high, counting the new row as one of them."""
-    at_least = len(held_out) - np.searchsorted(with_ties(held_out), scores, side="left")
-    return (1 + at_least) / (1 + len(held_out))
-
-
-def surprise(reference: Array, scores: Array) -> Array:
-    """Scores on a scale that models share: about -ln(p) among the sorted `reference`, and rising beyond it.
-
-    Unlike a p-value it keeps the order of all scores, even of those beyond every reference score.
-    """
-    n = len(reference)
-    last_of_tie = np.append(reference[1:] > with_ties(reference[:-1]), True)
-    knots, below = reference[last_of_tie], np.flatnonzero(last_of_tie)
-    mid_ranks = (below + np.append(-1, below[:-1]) + 1) / 2
-    levels = -np.log((n - mid_ranks) / (n + 1))
-    spread = np.mean(reference[n // 2 :] - reference[(n - 1) // 2]) or np.ptp(reference) or abs(knots[0]) or 1.0
-    above = np.log1p(np.maximum(scores - knots[-1], 0) / spread)
-    beneath = np.maximum(knots[0] - scores, 0) / spread
-    return np.interp(scores, knots, levels) / (1 + beneath) + above
+def divided(X: Array, held: Array) -> tuple[Array, Array]:
+    """The rows to train on, and the held-out ones."""
+    if _is_standardised(X):
+        # Rows look more typical on a scale that they helped to set. New rows will not have, so these must not.
+        mean, spread = mean_and_spread(X[~held])
+        X = (X - mean) / spread
+    return X[~held], X[held]

@@ -14,10 +14,9 @@ from dkrlvoc.arrays import Array
 from dkrlvoc.errors import NotComputable, suggest
 from dkrlvoc.selection import calibration
 from dkrlvoc.selection.folds import checked_groups
+from dkrlvoc.selection.preparation import State
 from dkrlvoc.threads import threads_for
 
-# What a method learns: nested dicts and lists of arrays and JSON scalars, so that it saves without pickle.
-State = dict[str, Any]
 Params = dict[str, Any]
 Grid = dict[str, Sequence[Any]]
 
@@ -144,6 +143,10 @@ class Detector(OutlierMixin, BaseEstimator):
         # A model keeps its training rows, so it must not share them with the caller.
         return validate_data(self, X, reset=reset, dtype=np.float64, order="C", copy=reset)
 
+    def _features(self, X: Array) -> Array:
+        """X without its covariates."""
+        return X
+
     def _score_rows(self, state: State, X: Array) -> Array:
         return in_chunks(lambda rows: self._score(state, rows), X)
 
@@ -164,37 +167,39 @@ class Detector(OutlierMixin, BaseEstimator):
                 self.reference_scores_ = self._training_scores(self.state_, rows)
             elif note:
                 # A refit would have other landmarks and so another scale. The model itself is calibrated instead.
-                aside = calibration.set_aside(len(rows), patients)
+                aside, owners = calibration.set_aside(self._features(rows), patients)
                 self.state_ = model._with({"max_exact_rows": 1})._learn(rows[~aside])
-                self.reference_scores_ = np.sort(self._score_rows(self.state_, rows[aside]))
+                self.held_out_ = calibration.HeldOut.of(self._score_rows(self.state_, rows[aside]), owners)
             else:
 
-                def score(train: Array, held_out: Array) -> Array:
+                def score(held: Array) -> Array:
+                    train, held_out = calibration.divided(rows, held)
                     refit = model._with(model._method()._for_fewer_rows(len(train) / len(rows)))
                     return self._score_rows(refit._learn(train), held_out)
 
                 self.state_ = model._learn(rows)
-                self.reference_scores_ = calibration.held_out_scores(score, rows, patients)
+                (self.held_out_,) = calibration.hold_out(score, self._features(rows), patients)
+        if self.calibrated_:
+            self.reference_scores_ = self.held_out_.scores
         self._warn_if_unattainable()
         return self
 
     @property
     def attainable_(self) -> bool:
         """Whether there were enough targets to keep false alarms to `reject`."""
-        return not self.calibrated_ or calibration.alarms_allowed(len(self.reference_scores_), self.reject) > 0
+        return not self.calibrated_ or self.held_out_.attains(self.reject)
 
     def _warn_if_unattainable(self) -> None:
         if not self.attainable_:
-            message = (
-                f"{calibration.too_few(len(self.reference_scores_), self.reject)}, and predict flags at that level"
-            )
+            message = f"{self.held_out_.too_few(self.reject)}, and predict flags at that level"
             warnings.warn(message, calibration.CalibrationWarning, stacklevel=3)
 
     @property
     def offset_(self) -> float:
         """The lowest `score_samples` that is accepted. It follows `reject`, with no refit."""
-        rule = calibration.calibrated_threshold if self.calibrated_ else self._training_threshold
-        return -float(rule(self.reference_scores_, self.reject))
+        if self.calibrated_:
+            return -self.held_out_.threshold(self.reject)
+        return -float(self._training_threshold(self.reference_scores_, self.reject))
 
     def score_samples(self, X: ArrayLike) -> Array:
         """Higher is more normal."""
@@ -217,4 +222,4 @@ class Detector(OutlierMixin, BaseEstimator):
         scores = -self.score_samples(X)
         if not self.calibrated_:
             raise ValueError("p-values rest on held-out scores: fit with threshold='calibrated'")
-        return calibration.p_values(self.reference_scores_, scores)
+        return self.held_out_.p_values(scores)

@@ -43,6 +43,34 @@ def coarsest_divisible(groupings: Sequence[Array], rows: Array) -> Array:
     return np.arange(len(groupings[0]))
 
 
+def equal_rows(X: Array) -> Array:
+    """A number for each distinct row, in the order of first appearance."""
+    # Adding 0 turns -0 into 0, and gaps get one pattern of bits.
+    rows = np.ascontiguousarray(np.where(np.isnan(X), np.nan, X + 0.0))
+    return pd.factorize(np.array([row.tobytes() for row in rows], dtype=object))[0]
+
+
+def _can_be_equal_by_chance(distinct: Array) -> bool:
+    """Whether different people could have equal rows, as on a few coarse scales, going by how often values agree."""
+    pairs = len(distinct) * (len(distinct) - 1)
+    agreeing = (np.unique(column, return_counts=True)[1] for column in distinct.T)
+    return bool(pairs * np.prod([(counts * (counts - 1)).sum() / max(1, pairs) for counts in agreeing]) > 0.01)
+
+
+def patients_and_units(X: Array, groups: Array | None) -> tuple[Array, Array]:
+    """Each row's patient, and the units that no split may part: patients, joined wherever their rows are equal.
+
+    Copies of a row are one patient, whatever `groups` says.
+    """
+    everything, equal = np.arange(len(X)), equal_rows(X)
+    patients = units = everything if groups is None else groups
+    if equal.max() + 1 < len(X):
+        units = linked(patients, equal)
+        if not _can_be_equal_by_chance(X[np.unique(equal, return_index=True)[1]]):
+            patients = units
+    return patients, coarsest_divisible([units, equal], everything)
+
+
 def deal(units: Array, strata: Array, n_folds: int, rng: np.random.Generator) -> Array:
     """A fold for each sample: units stay whole, and each stratum's units are spread evenly.
 

@@ -12,9 +12,11 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, c
 
 from dkrlvoc.arrays import Array
 from dkrlvoc.selection.detector import Detector, Grid, require
-from dkrlvoc.selection.folds import checked_groups, coarsest_divisible, deal, splits_of
+from dkrlvoc.selection.folds import checked_groups, coarsest_divisible, deal, equal_rows, patients_and_units, splits_of
 from dkrlvoc.selection.foreign import Foreign
-from dkrlvoc.selection.preparation import Prepared
+from dkrlvoc.selection.gaps import too_empty
+from dkrlvoc.selection.preparation import ready_for_gaps, standard_preparation
+from dkrlvoc.selection.prepared import Prepared
 from dkrlvoc.selection.search import Choice, Problem, default_scoring, search
 
 
@@ -28,7 +30,7 @@ class OneClassSearch(MetaEstimatorMixin, OutlierMixin, BaseEstimator):
     cv : A number of folds, a scikit-learn splitter, or (train, validation) pairs of row numbers.
     scoring : "f1", "gmean", "auroc" or "consistency". "auto" is the paper's criterion for a training threshold,
         and AUROC for a calibrated one. With no outliers it is always consistency.
-    scale : Impute missing values and take z-scores, both fitted on each fold's training targets.
+    scale : Fill missing values and take z-scores, both fitted on each fold's training targets.
     random_state : Seeds the folds, when `cv` is a number.
     """
 
@@ -53,7 +55,7 @@ class OneClassSearch(MetaEstimatorMixin, OutlierMixin, BaseEstimator):
             pairs = self.cv.split(X, np.where(is_target, 1, -1), groups) if hasattr(self.cv, "split") else self.cv
             return [(np.arange(len(X))[train], np.arange(len(X))[validation]) for train, validation in pairs]
         require("cv", self.cv, int(self.cv) >= 2, "at least 2")
-        units = coarsest_divisible([np.arange(len(X)) if groups is None else groups], is_target)
+        units = coarsest_divisible([patients_and_units(X, groups)[1], equal_rows(X)], is_target)
         n_folds = min(int(self.cv), len(np.unique(units[is_target])))
         return splits_of(deal(units, ~is_target, n_folds, np.random.default_rng(self.random_state)))
 
@@ -66,12 +68,15 @@ class OneClassSearch(MetaEstimatorMixin, OutlierMixin, BaseEstimator):
         if not is_target.any() or not (is_target | (labels == -1)).all():
             raise ValueError("y must be +1 for targets and -1 for outliers, with at least one target")
         patients = checked_groups(groups)
+        is_target, is_outlier = is_target & ~too_empty(rows), ~is_target & ~too_empty(rows)
+        if not is_target.any():
+            raise ValueError("every target has more than half of its features missing")
 
         method = clone(self.estimator) if isinstance(self.estimator, Detector) else Foreign(self.estimator)
         if hasattr(self, "feature_names_in_"):
             method = method._for_features(list(self.feature_names_in_))
-        detector = Prepared(method) if self.scale else method
-        problem = Problem(rows, is_target, [~is_target], self._splits(rows, is_target, patients), patients)
+        detector = Prepared(method, standard_preparation(gaps=bool(np.isnan(rows).any()))) if self.scale else method
+        problem = Problem(rows, is_target, [is_outlier], self._splits(rows, is_target, patients), patients)
         grid = method._method()._grid() if self.param_grid is None else self.param_grid
         (choice,) = search(detector, grid, problem, default_scoring(method) if self.scoring == "auto" else self.scoring)
 
@@ -82,6 +87,9 @@ class OneClassSearch(MetaEstimatorMixin, OutlierMixin, BaseEstimator):
         self.best_estimator_ = detector._with(choice.params).fit(
             targets, groups=None if patients is None else patients[is_target]
         )
+        if self.scale:
+            state = self.best_estimator_.state_
+            state["preparation"] = ready_for_gaps(state["preparation"], rows[is_target])
         return self
 
     @property

@@ -1,64 +1,77 @@
-"""A detector and the preparation of its input, as one estimator."""
+"""What happens to the features before a method sees them: a chain of steps, each fitted on training targets alone.
+
+A matrix X holds the features, and then a column for each covariate. A new step is a class and a line in STEPS.
+"""
 
 from collections.abc import Sequence
-from typing import Self
+from dataclasses import dataclass
+from typing import Any, Protocol
 
 import numpy as np
-from numpy.typing import ArrayLike
-from sklearn.utils.validation import validate_data
 
 from dkrlvoc.arrays import Array
-from dkrlvoc.selection.detector import Detector, Params, State
-from dkrlvoc.selection.scaling import learn_preparation, prepare
+from dkrlvoc.selection.gaps import DrawGaps, MedianGaps
+from dkrlvoc.selection.scaling import LinearAdjustment, ZScores
+
+# What is learnt: nested dicts and lists of arrays and JSON scalars, so that it saves without pickle.
+State = dict[str, Any]
 
 
-class Prepared(Detector):
-    """A detector behind its preparation, so that every fold of a search or a calibration refits both."""
+class Step(Protocol):
+    def learn(self, features: Array, covariates: Array) -> State: ...
 
-    def __init__(self, detector: Detector, scale: bool = True, covariates: Sequence[str] = ()) -> None:
-        self.detector = detector
-        self.scale = scale
-        self.covariates = covariates
+    @staticmethod
+    def apply(state: State, features: Array, covariates: Array) -> Array:
+        """New features from the state alone, since a saved model has nothing else. It changes no argument."""
 
-    @property
-    def reject(self) -> float:  # type: ignore[override]
-        return self.detector.reject
 
-    @property
-    def threshold(self) -> str:  # type: ignore[override]
-        return self.detector.threshold
+# Saved models hold these names, so a step keeps its name and its meaning for good.
+STEPS: dict[str, type[Step]] = {
+    "median_gaps": MedianGaps,
+    "draw_gaps": DrawGaps,
+    "linear_adjustment": LinearAdjustment,
+    "z_scores": ZScores,
+}
+_NAMES = {step: name for name, step in STEPS.items()}
 
-    def _validate(self, X: ArrayLike, reset: bool) -> Array:
-        return validate_data(self, X, reset=reset, dtype=np.float64, order="C", ensure_all_finite="allow-nan")
 
-    def _learn(self, X: Array) -> State:
-        preparation = learn_preparation(X, self.scale, self.covariates)
-        return {"preparation": preparation, "detector": self.detector._learn(prepare(preparation, X))}
+@dataclass(frozen=True)
+class Preparation:
+    steps: Sequence[Step]
+    n_covariates: int = 0
 
-    def _score(self, state: State, X: Array) -> Array:
-        return self.detector._score(state["detector"], prepare(state["preparation"], X))
+    def learn(self, X: Array) -> State:
+        """Each step learns from what the steps before it give."""
+        n_features = X.shape[1] - self.n_covariates
+        features, covariates = np.hsplit(X, [n_features])
+        fitted: list[State] = []
+        for step in self.steps:
+            fitted.append({"step": _NAMES[type(step)], **step.learn(features, covariates)})
+            if len(fitted) < len(self.steps):
+                features = step.apply(fitted[-1], features, covariates)
+        return {"n_features": n_features, "steps": fitted}
 
-    def _training_scores(self, state: State, X: Array) -> Array:
-        return self.detector._training_scores(state["detector"], prepare(state["preparation"], X))
 
-    def _grid_scores(self, candidates: Sequence[Params], X: Array, X_new: Array) -> tuple[Array, Array]:
-        preparation = learn_preparation(X, self.scale, self.covariates)
-        return self.detector._grid_scores(candidates, prepare(preparation, X), prepare(preparation, X_new))
+def prepare(state: State, X: Array) -> Array:
+    features, covariates = np.hsplit(X, [state["n_features"]])
+    for fitted in state["steps"]:
+        features = STEPS[fitted["step"]].apply(fitted, features, covariates)
+    return np.ascontiguousarray(features)
 
-    def _training_threshold(self, scores: Array, reject: float) -> Array:
-        return self.detector._training_threshold(scores, reject)
 
-    def _check_params(self) -> None:
-        self.detector._check_params()
+def standard_preparation(covariates: Sequence[str] = (), scale: bool = True, gaps: bool = True) -> Preparation:
+    """`covariates` are their types. `gaps=False` saves every fold the work of filling, for complete data."""
+    wanted: list[tuple[Step, bool]] = [
+        (DrawGaps(), gaps),
+        (LinearAdjustment(covariates), bool(covariates)),
+        (ZScores(), scale),
+    ]
+    return Preparation([step for step, is_wanted in wanted if is_wanted], len(covariates))
 
-    def _check_size(self, n_rows: int) -> None:
-        self.detector._check_size(n_rows)
 
-    def _note_on_size(self, n_rows: int) -> str:
-        return self.detector._note_on_size(n_rows)
-
-    def _method(self) -> Detector:
-        return self.detector
-
-    def _with(self, params: Params) -> Self:
-        return type(self)(self.detector._with(params), self.scale, self.covariates)
+def ready_for_gaps(state: State, X: Array) -> State:
+    """A preparation that was learnt on the complete rows X, for new rows that may not be complete."""
+    if any(fitted["step"] == _NAMES[DrawGaps] for fitted in state["steps"]):
+        return state
+    filling = Preparation([DrawGaps()]).learn(X[:, : state["n_features"]])
+    return state | {"steps": filling["steps"] + state["steps"]}

@@ -1,6 +1,7 @@
-"""Imputation, covariate adjustment and z-scores, all fitted on training targets alone."""
+"""Z-scores and the linear adjustment for covariates, as steps of preparation."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -22,17 +23,21 @@ def is_constant(z: Array) -> Array:
     return z.std(axis=0) < 0.5
 
 
-def _medians(X: Array) -> Array:
-    """Of each column's known values; NaN where there is none. `np.nanmedian` takes ten times as long."""
-    ordered, known = np.sort(X, axis=0), np.maximum(1, np.count_nonzero(~np.isnan(X), axis=0))
-    columns = np.arange(X.shape[1])
-    return (ordered[(known - 1) // 2, columns] + ordered[known // 2, columns]) / 2
+@dataclass(frozen=True)
+class ZScores:
+    def learn(self, features: Array, covariates: Array) -> dict[str, Any]:
+        mean, spread = mean_and_spread(features)
+        return {"mean": mean, "spread": spread}
+
+    @staticmethod
+    def apply(state: dict[str, Any], features: Array, covariates: Array) -> Array:
+        return (features - state["mean"]) / state["spread"]
 
 
-def _design(state: dict[str, Any], covariates: Array) -> Array:
+def _design(terms: list[dict[str, Any]], covariates: Array) -> Array:
     """Centred regressors. A missing value or a level unseen in training is all zeros: the pooled adjustment."""
     blocks = []
-    for values, term in zip(covariates.T, state["terms"], strict=True):
+    for values, term in zip(covariates.T, terms, strict=True):
         if term["levels"] is None:
             blocks.append(np.nan_to_num(values - term["mean"])[:, None] / term["spread"])
         else:
@@ -41,47 +46,27 @@ def _design(state: dict[str, Any], covariates: Array) -> Array:
     return np.hstack(blocks)
 
 
-def _term(values: Array, kind: str) -> dict[str, Any]:
+def _term(values: Array, of_type: str) -> dict[str, Any]:
     known = values[~np.isnan(values)]
-    if kind == TEXT:
+    if of_type == TEXT:
         levels, counts = np.unique(known, return_counts=True)
         return {"levels": levels, "mean": counts / max(1, len(known))}
     mean, spread = mean_and_spread(known[:, None] if len(known) else np.zeros((1, 1)))
     return {"levels": None, "mean": mean[0], "spread": spread[0]}
 
 
-def learn_preparation(X: Array, scale: bool, covariates: Sequence[str]) -> dict[str, Any]:
-    """X holds the features and then a column for each covariate, whose kinds are `covariates`; text is coded."""
-    n_features = X.shape[1] - len(covariates)
-    state: dict[str, Any] = {"fill": _medians(X[:, :n_features]), "terms": [], "mean": None}
-    if covariates:
-        filled = prepare(state, X)
-        state["terms"] = [_term(values, kind) for values, kind in zip(X[:, n_features:].T, covariates, strict=True)]
-        state["slopes"] = np.linalg.lstsq(_design(state, X[:, n_features:]), filled - filled.mean(axis=0), rcond=1e-10)[
-            0
-        ]
-    if scale:
-        state["mean"], state["spread"] = mean_and_spread(prepare(state, X))
-    return state
+@dataclass(frozen=True)
+class LinearAdjustment:
+    """Takes from each feature its linear fit on the covariates."""
 
+    # NUMBER or TEXT for each covariate. Text comes coded as the number of its level.
+    types: Sequence[str]
 
-def prepare(state: dict[str, Any], X: Array) -> Array:
-    fill = state["fill"]
-    features = X[:, : len(fill)]
-    # A feature that no training target had can say nothing, so it is 0 for everyone.
-    features = np.where(np.isnan(features) | np.isnan(fill), np.nan_to_num(fill), features)
-    if state["terms"]:
-        features -= _design(state, X[:, len(fill) :]) @ state["slopes"]
-    if state["mean"] is not None:
-        features -= state["mean"]
-        features /= state["spread"]
-    return features
+    def learn(self, features: Array, covariates: Array) -> dict[str, Any]:
+        terms = [_term(values, of_type) for values, of_type in zip(covariates.T, self.types, strict=True)]
+        slopes, *_ = np.linalg.lstsq(_design(terms, covariates), features - features.mean(axis=0), rcond=1e-10)
+        return {"terms": terms, "slopes": slopes}
 
-
-def has_unseen_level(state: dict[str, Any], X: Array) -> Array:
-    """Which rows have a text covariate, such as a site, at a level that no training target had."""
-    unseen = np.zeros(len(X), dtype=bool)
-    for values, term in zip(X[:, len(state["fill"]) :].T, state["terms"], strict=True):
-        if term["levels"] is not None:
-            unseen |= ~np.isin(values, term["levels"]) & ~np.isnan(values)
-    return unseen
+    @staticmethod
+    def apply(state: dict[str, Any], features: Array, covariates: Array) -> Array:
+        return features - _design(state["terms"], covariates) @ state["slopes"]

@@ -111,10 +111,12 @@ class _Fits:
                 thresholds[indices] = model._training_threshold(training[fits], model.reject)
                 continue
             if held_out is None:
-                held_out = calibration.held_out_scores(
-                    lambda rest, rows: self.scores(rest, rows, len(rest) / len(X))[1], X, groups
+                held_out = calibration.hold_out(
+                    lambda held: self.scores(*calibration.divided(X, held), 1 - held.mean())[1],
+                    self.estimator._features(X),
+                    groups,
                 )
-            thresholds[indices] = calibration.calibrated_threshold(held_out[fits], model.reject)
+            thresholds[indices] = [held_out[fit].threshold(model.reject) for fit in fits]
         return thresholds
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from dkrlvoc.datasets.study import Study, load_study
 from dkrlvoc.evaluation import tables
 from dkrlvoc.evaluation.deviations import deviations_table
-from dkrlvoc.evaluation.outcomes import ACCEPT_ALL, Outcome, blank_outcome, load_outcomes
+from dkrlvoc.evaluation.outcomes import Outcome, accepting_all, load_outcomes
 from dkrlvoc.evaluation.splits import rounds
 from dkrlvoc.pipeline.job import Job
 from dkrlvoc.tsv import read_tsv, write_tsv
@@ -24,8 +24,7 @@ def _outcomes(job: Job, study: Study) -> list[Outcome]:
     ]
     protocols = spec["protocols"] + ["sweep"] * bool(spec["test_size_sweep"])
     for division in (division for protocol in protocols for division in rounds(study, splits, protocol, spec)):
-        blanks = [blank_outcome(study.cohort.samples, division, task, "", ACCEPT_ALL) for task in division.tasks]
-        outcomes += [replace(blank, features=features) for blank in blanks for features in study.cohort.features]
+        outcomes += accepting_all(study, division)
     tasks, sets = [task.name for task in study.tasks], list(study.cohort.features)
     return sorted(outcomes, key=lambda one: (tasks.index(one.task), sets.index(one.features), one.protocol))
 
