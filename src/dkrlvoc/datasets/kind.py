@@ -60,8 +60,7 @@ class Source(Keys):
 
     @classmethod
     def reader(cls) -> Reader:
-        module = import_module(cls.reader_module)
-        return cast(Reader, _DictReader(module) if "spec" in module.load.__annotations__ else module)
+        return cast(Reader, import_module(cls.reader_module))
 
     def as_dict(self) -> dict[str, Any]:
         return {"kind": self.kind} | super().as_dict()
@@ -136,29 +135,3 @@ class Source(Keys):
 def is_absent(path: str) -> bool:
     """Whether there is nothing at a path, or only an empty folder."""
     return not Path(path).exists() or (Path(path).is_dir() and not any(Path(path).iterdir()))
-
-
-@dataclass
-class _DictReader:
-    """A reader that still takes its keys as a dict."""
-
-    module: Any
-
-    def survey(self, source: Source) -> Any:
-        return self.module.survey(source.as_dict())
-
-    def load(self, source: Source, shards: list[Shard]) -> Any:
-        cohort = self.module.load(source.as_dict(), *([shards] if "shards" in self.module.load.__annotations__ else []))
-        cohort.qc = cohort.qc.assign(findings=cohort.qc["reason"].str[:0], doubted=False)
-        return cohort
-
-    def survey_cases(self, source: Source, cases: Cases, columns: list[str]) -> None:
-        keys = source.as_dict()
-        named = {key: keys[key] for key in ("id", "visit", "group", "date") if key in keys}
-        recipe = keys | {"feature_set": "all", "feature_names": columns, "columns": named}
-        recipe["covariates"] = dict.fromkeys(keys.get("covariates", []), "text")
-        if hasattr(self.module, "survey_cases"):
-            self.module.survey_cases(list(map(Path, cases.path)), recipe, cases.as_dict())
-
-    def load_cases(self, recipe: Recipe, cases: Cases, workers: int) -> Any:
-        return self.module.load_cases(list(map(Path, cases.path)), recipe, cases.as_dict() | {"workers": workers})

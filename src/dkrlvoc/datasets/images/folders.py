@@ -30,7 +30,7 @@ def list_images(source: Images) -> Listing:
         raise InputError(f"{source.path} holds no image ({', '.join(IMAGE_SUFFIXES)}). Check `path`.")
     listing = Listing(images, dict.fromkeys(source.covariates, ""), {"kind": source.kind, "id": None, "group": None})
     if source.labels:
-        _apply_sheet(listing, read_sheet(source.labels, source.as_dict()), source)
+        _apply_sheet(listing, read_sheet(source.labels, source), source)
     elif keys := [key for key in ("id", "label", "group", "covariates") if getattr(source, key)]:
         raise InputError(f"{source.path}: `{keys[0]}` refers to a sample sheet. Give that sheet's path in `labels`.")
     else:

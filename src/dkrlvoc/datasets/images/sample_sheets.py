@@ -39,7 +39,7 @@ def id_column(sheet: Sheet, name: str | None, usual: Sequence[str]) -> str:
 
 def add_details(listing: Listing, path: str, keys: SheetKeys, id_name: str | None) -> bool:
     """Apply a sheet that only adds patients and covariates. Returns whether it names any image."""
-    sheet, images = read_sheet(path, keys.as_dict()), usable(listing.images)
+    sheet, images = read_sheet(path, keys), usable(listing.images)
     # The columns that the training sheet had come first.
     trained_id, trained_group = ([name] if (name := listing.recipe.get(key)) else [] for key in ("id", "group"))
     ids = id_column(sheet, id_name, [*trained_id, *FILE_COLUMNS, "slide", *PATIENT_COLUMNS])
