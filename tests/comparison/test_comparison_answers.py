@@ -71,7 +71,7 @@ def test_ocsvm_on_the_rim_of_many_rows_equals_scikit_learns_on_all(width, reject
     theirs = OneClassSVM(gamma=1 / (base[conventions] * width**2), nu=reject, tol=1e-6).fit(rows)
     ours = fitted(OCSVM, rows, width=width, reject=reject, conventions=conventions)
     assert_allclose(np.exp(ours.decision_function(new)), theirs.score_samples(new) / theirs.offset_, atol=3e-3)
-    assert_allclose(ours._grid_scores([{"reject": 0.5}, {}], rows, new)[1][1], anomaly(ours, new))
+    assert_allclose(ours.grid_scores([{"reject": 0.5}, {}], rows, new)[1][1], anomaly(ours, new))
 
 
 def test_svdd_is_the_smallest_ball_of_its_own_dual():

@@ -111,7 +111,7 @@ def test_the_grid_equals_plain_refits(name, shape):
     X, new = normal(*shape), normal(15, shape[1], seed=1) * 2
     base = method(name, threshold="training")
     candidates = list(ParameterGrid({**base.default_grid, "reject": [0.05, 0.3]}))
-    for params, training, scores in zip(candidates, *base._grid_scores(candidates, X, new), strict=True):
+    for params, training, scores in zip(candidates, *base.grid_scores(candidates, X, new), strict=True):
         refit = clone(base).set_params(**params).fit(X)
         assert_allclose(training, refit.reference_scores_, rtol=1e-7)
         assert_allclose(scores, -refit.score_samples(new), rtol=1e-7)
@@ -120,7 +120,7 @@ def test_the_grid_equals_plain_refits(name, shape):
 @pytest.mark.parametrize("name", [name for name in NAMES if method(name).default_grid])
 def test_grids_run_from_simple_to_complex_so_that_ties_go_to_the_simplest(name):
     base = method(name)
-    complexity = [base._with(params)._complexity() for params in ParameterGrid(base.default_grid)]
+    complexity = [base.with_params(params).complexity() for params in ParameterGrid(base.default_grid)]
     assert (np.diff(complexity) > 0).all()
 
 
@@ -128,7 +128,7 @@ def test_grids_run_from_simple_to_complex_so_that_ties_go_to_the_simplest(name):
 def test_the_state_survives_saving(name, tmp_path):
     model, new = method(name, threshold="training").fit(normal(25, 4)), normal(10, 4, seed=1) * 3
     save_tree(tmp_path / "state.npz", model.state_)
-    assert_array_equal(model._score(load_tree(tmp_path / "state.npz"), new), -model.score_samples(new))
+    assert_array_equal(model.anomaly(load_tree(tmp_path / "state.npz"), new), -model.score_samples(new))
 
 
 @every_method

@@ -99,6 +99,10 @@ def test_friedman_equals_scipys_with_ties():
     assert friedman(f1.rank(axis=1)) == pytest.approx(tuple(friedmanchisquare(*f1.to_numpy().T)))
 
 
+def test_friedman_of_two_methods_is_the_sign_test_without_the_ties():
+    assert friedman(pd.DataFrame([[1, 2]] * 7 + [[2, 1], [1.5, 1.5]]))[0] == pytest.approx((7 - 1) ** 2 / 8)
+
+
 def test_two_names_for_one_model_are_ranked_as_one_method():
     f1 = pd.DataFrame(np.random.default_rng(0).random((8, 3)), columns=["knn", "ocsvm", "dkrlvoc"])
     rows = f1.assign(svdd=f1["ocsvm"]).reset_index(names="task").melt("task", var_name="method", value_name="f1")

@@ -72,8 +72,8 @@ def test_the_ensemble_ignores_units_and_labels():
 def test_the_shared_grid_equals_separate_fits():
     candidates = [{"members": [name]} for name in members.library(True)[::7]] + [{}]
     model, new = Ensemble(directions=[1] * 20), X[:10] * 1.5
-    separate = super(Ensemble, model)._grid_scores(candidates, X, new)
-    for shared, plain in zip(model._grid_scores(candidates, X, new), separate, strict=True):
+    separate = super(Ensemble, model).grid_scores(candidates, X, new)
+    for shared, plain in zip(model.grid_scores(candidates, X, new), separate, strict=True):
         np.testing.assert_allclose(shared, plain, atol=1e-9)
 
 

@@ -28,7 +28,7 @@ def rows(n, d, seed=0):
 @pytest.mark.parametrize("model", MODELS, ids=repr)
 def test_scores_and_calls_follow_the_equations(model, n_features, conventions):
     X, new = rows(40, n_features), rows(200, n_features, 1) * np.linspace(0.3, 1.5, 200)[:, None]
-    model = model._with({"conventions": conventions}).fit(X)
+    model = model.with_params({"conventions": conventions}).fit(X)
     np.testing.assert_allclose(model.score_samples(new), -np.abs(outputs(model, X, new)[1] - 1), atol=1e-9)
     np.testing.assert_array_equal(model.predict(new) == 1, accepted(model, X, new))
 

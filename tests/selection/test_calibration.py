@@ -8,6 +8,7 @@ from sklearn.preprocessing import StandardScaler
 from dkrlvoc import DKRLVOC, OCKELM, CalibrationWarning, Ensemble
 from dkrlvoc.selection import calibration
 from dkrlvoc.selection.calibration import HeldOut
+from dkrlvoc.selection.detector import Detector, Training, parameters
 from dkrlvoc.selection.folds import patients_and_units
 
 score_lists = st.lists(st.integers(-5, 20).map(float), min_size=1, max_size=40).map(np.array)
@@ -89,6 +90,28 @@ def test_equal_rows_are_one_patient_unless_the_scales_are_coarse_enough_for_chan
     measured, ticked = rng.normal(size=(20, 3)).repeat(3, axis=0), 1.0 * rng.integers(0, 3, (60, 3))
     assert [len(set(numbers)) for numbers in patients_and_units(measured, None)] == [20, 20]
     assert [len(set(numbers)) for numbers in patients_and_units(ticked, None)] == [60, len(np.unique(ticked, axis=0))]
+
+
+def test_a_method_is_two_functions_and_a_held_out_patient_takes_their_outliers_along():
+    seen = []
+
+    @parameters
+    class Midway(Detector):
+        reject: float = 0.1
+        threshold: str = "calibrated"
+
+        def learn_from(self, training):
+            seen.append((set(training.groups), set(training.outlier_groups)))
+            return {"direction": training.outliers.mean(axis=0) - training.X.mean(axis=0)}
+
+        def anomaly(self, state, X):
+            return X @ state["direction"]
+
+    X, patients = np.random.default_rng(0).normal(size=(12, 3)), np.arange(12)
+    model = Midway().fit_training(Training(X, patients, X + 5, patients))
+    assert (model.predict(X + 5) == -1).all()
+    assert [len(targets) for targets, _ in seen] == [12] + [11] * 12
+    assert all(targets == outliers for targets, outliers in seen)
 
 
 def test_reject_changes_without_a_refit():

@@ -49,7 +49,9 @@ def test_the_fast_search_equals_plain_refits(model, grid, n_features, convention
     model = clone(model).set_params(threshold="training", conventions=conventions)
     fitted = OneClassSearch(model, grid | {"reject": REJECTS}, cv=splits, scale=True).fit(X, y)
     candidates = fitted.cv_results_["params"]
-    means = np.array([np.mean([plain_score(model._with(p), X, y, *split) for split in splits]) for p in candidates])
+    means = np.array(
+        [np.mean([plain_score(model.with_params(p), X, y, *split) for split in splits]) for p in candidates]
+    )
     np.testing.assert_allclose(fitted.cv_results_["mean_test_score"], means, atol=1e-12)
     best = [params for params, mean in zip(candidates, means, strict=True) if mean > np.nanmax(means) - 1e-12]
     assert fitted.best_params_ == min(

@@ -13,7 +13,7 @@ from dkrlvoc.datasets.tasks import Task, by_target
 from dkrlvoc.deployment.explanations import learn_norms
 from dkrlvoc.deployment.model import MAX_BYTES, Model
 from dkrlvoc.errors import NotComputable
-from dkrlvoc.evaluation.design import covariate_kinds, covariate_levels, usable_labels
+from dkrlvoc.evaluation.design import covariate_levels, covariate_types, usable_labels
 from dkrlvoc.evaluation.outcomes import note_on_gaps
 from dkrlvoc.evaluation.protocols import reason_for
 from dkrlvoc.evaluation.setup import make_setup
@@ -29,11 +29,11 @@ def _fit_family(study: Study, spec: Spec, method: dict[str, Any], features: str,
     if is_target.sum() < 2:
         raise NotComputable(f"fewer than 2 usable samples are labelled {tasks[0].target_name}")
     levels = covariate_levels(cohort.covariates[is_target] if len(cohort.covariates) else cohort.covariates)
-    kinds, rows = covariate_kinds(levels), Rows.of(cohort, features, levels)
+    types, rows = covariate_types(levels), Rows.of(cohort, features, levels)
     setup = make_setup(spec, method, cohort, features, "strict")
     trained = train(setup, rows, tasks, random_stream(spec["seed"], "models"))
-    own = {"feature_set": features, "feature_names": list(cohort.features[features]), "covariates": kinds}
-    norms = learn_norms(rows.X[is_target], list(kinds.values()))
+    own = {"feature_set": features, "feature_names": list(cohort.features[features]), "covariates": types}
+    norms = learn_norms(rows.X[is_target], list(types.values()))
     # The tasks have the same targets, and so the same preparation.
     preparation = ready_for_gaps(trained[0].model.state_["preparation"], rows.X[is_target])
     models = [

@@ -12,7 +12,7 @@ from dkrlvoc.datasets.registry import KINDS
 from dkrlvoc.deployment.explanations import explain, was_trained_on
 from dkrlvoc.deployment.migration import MIGRATIONS
 from dkrlvoc.errors import InputError
-from dkrlvoc.evaluation.design import Levels, covariate_kinds
+from dkrlvoc.evaluation.design import Levels, covariate_types
 from dkrlvoc.methods.registry import METHODS, import_class
 from dkrlvoc.selection.calibration import HeldOut
 from dkrlvoc.selection.detector import Detector
@@ -72,13 +72,13 @@ class Model:
         """Of rows that hold the features and then the coded covariates. Higher is more anomalous."""
         if not len(X):
             return np.empty(0)
-        return self.detector._score_rows(self.state["detector"], prepare(self.state["preparation"], X))
+        return self.detector.anomaly_in_chunks(self.state["detector"], prepare(self.state["preparation"], X))
 
     def save(self, path: str | Path) -> None:
         save_tree(path, {"format": FORMAT, "format_version": FORMAT_VERSION, **vars(self)})
 
 
-def _check_size(path: str | Path) -> None:
+def check_size(path: str | Path) -> None:
     """By the archive's own table of contents, beyond which nothing is ever unpacked."""
     with ZipFile(path) as archive:
         total = sum(entry.file_size for entry in archive.infolist())
@@ -107,7 +107,7 @@ def _check_parts(model: Model) -> None:
     _require(all(isinstance(some, list) and all(isinstance(text, str) for text in some) for some in texts), "names")
     _require(len(set(names)) == len(names) == model.state["preparation"]["n_features"], "feature_names")
     _require(model.recipe["kind"] in KINDS and isinstance(model.recipe["feature_set"], str), "recipe")
-    _require(model.recipe["covariates"].keys() == covariate_kinds(model.levels).keys(), "covariates")
+    _require(model.recipe["covariates"].keys() == covariate_types(model.levels).keys(), "covariates")
     _require(scores.ndim == 1 and np.isfinite(scores).all() and (np.diff(scores) >= 0).all(), "held_out_scores")
     _require(len(scores) and max(len(scores), model.n_train_patients) <= model.n_train, "n_train")
     _require(model.n_train_patients > 0, "n_train_patients")
@@ -116,7 +116,7 @@ def _check_parts(model: Model) -> None:
         _require(np.bincount(patients).all(), "held_out_patients")
     _require(all(np.isfinite(array).all() for array in arrays_in(model.state["detector"])), "state")
     _require(model.params["threshold"] == "calibrated", "threshold")
-    model.detector._check_params()
+    model.detector.check_params()
 
     probes = np.full((2, len(names) + len(model.levels)), [[np.nan], [1.0]])
     raw = model.raw_scores(probes)
@@ -131,7 +131,7 @@ def load_model(path: str | Path) -> Model:
     if not Path(path).is_file():
         raise InputError(f"{path}: no such model file. Models are in results/<dataset>/models/.")
     try:
-        _check_size(path)
+        check_size(path)
         tree = load_tree(path)
         if tree["format"] != FORMAT:
             raise ValueError("another format")

@@ -19,7 +19,7 @@ def covariate_levels(covariates: pd.DataFrame) -> Levels:
     }
 
 
-def covariate_kinds(levels: Levels) -> dict[str, str]:
+def covariate_types(levels: Levels) -> dict[str, str]:
     return {name: NUMBER if known is None else TEXT for name, known in levels.items()}
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from dkrlvoc.datasets.study import Study
-from dkrlvoc.evaluation.design import covariate_kinds, covariate_levels, design_matrix, usable_labels
+from dkrlvoc.evaluation.design import covariate_levels, covariate_types, design_matrix, usable_labels
 from dkrlvoc.selection.preparation import prepare, standard_preparation
 from dkrlvoc.selection.scaling import is_constant
 
@@ -14,7 +14,7 @@ def deviations_table(study: Study, features: str) -> pd.DataFrame:
     cohort, parts = study.cohort, []
     levels = covariate_levels(cohort.covariates)
     X, labels = design_matrix(cohort, features, levels), usable_labels(cohort, features)
-    columns, types = cohort.features[features].columns, list(covariate_kinds(levels).values())
+    columns, types = cohort.features[features].columns, list(covariate_types(levels).values())
     for task in study.tasks:
         targets, outliers = X[np.isin(labels, task.target)], X[np.isin(labels, task.outlier)]
         if len(targets) > 1 and len(outliers):

@@ -68,17 +68,17 @@ def resample(methods: dict[str, list[Tested]], rng: np.random.Generator) -> dict
     """Each method's metrics, averaged over its repeats, on the same draws of patients. All tested the same rows."""
     first = next(iter(methods.values()))[0]
     patients = codes(first.patients)
-    # 1 for patients with targets only, 2 with outliers only, 3 with both. Each kind keeps its number.
-    kinds = (np.bincount(patients, ~first.is_outlier) > 0) + 2 * (np.bincount(patients, first.is_outlier) > 0)
+    # 1 for patients with targets only, 2 with outliers only, 3 with both. Each stratum keeps its number.
+    strata = (np.bincount(patients, ~first.is_outlier) > 0) + 2 * (np.bincount(patients, first.is_outlier) > 0)
     # Drawing the few who are in both classes among themselves would hardly vary them.
-    kinds[kinds == 3] = 1 if (kinds == 2).any() else 3
+    strata[strata == 3] = 1 if (strata == 2).any() else 3
     parts: dict[str, list[list[Array]]] = {method: [] for method in methods}
     batch = max(1, BATCH_VALUES // len(patients))
     for start in range(0, DRAWS, batch):
-        times = np.zeros((min(batch, DRAWS - start), len(kinds)))
-        for kind in np.unique(kinds):
-            n = np.count_nonzero(kinds == kind)
-            times[:, kinds == kind] = rng.multinomial(n, np.full(n, 1 / n), len(times))
+        times = np.zeros((min(batch, DRAWS - start), len(strata)))
+        for stratum in np.unique(strata):
+            n = np.count_nonzero(strata == stratum)
+            times[:, strata == stratum] = rng.multinomial(n, np.full(n, 1 / n), len(times))
         weights = times[:, patients]
         for method, repeats in methods.items():
             measured = [measure(tested, weights) for tested in repeats]

@@ -18,6 +18,7 @@ from dkrlvoc.evaluation.setup import Setup, make_setup
 from dkrlvoc.evaluation.splits import Round, random_stream, rounds
 from dkrlvoc.evaluation.training import Rows, Trained, refit, train
 from dkrlvoc.selection.calibration import MIN_CALIBRATION_PATIENTS, patient_means
+from dkrlvoc.selection.detector import Training
 from dkrlvoc.selection.folds import codes
 from dkrlvoc.selection.metrics import decision_metrics
 from dkrlvoc.selection.prepared import Prepared
@@ -36,9 +37,9 @@ def _test_f1(
 ) -> float:
     model = trained.model
     if model.detector.learns_reject and reject != model.reject:
-        model = refit(setup, trained.params | {"reject": reject}, X_train, None)
+        model = refit(setup, trained.params | {"reject": reject}, Training(X_train))
         scores = -model.score_samples(X)
-    kept = scores <= model._training_threshold(model.reference_scores_, reject)
+    kept = scores <= model.training_threshold(model.reference_scores_, reject)
     return float(
         decision_metrics(kept[is_target].sum(), kept[~is_target].sum(), is_target.sum(), (~is_target).sum())["f1"]
     )

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc
 
 from dkrlvoc.methods.registry import SAME_MODEL
 
@@ -12,12 +11,12 @@ ALL_DATASETS = "(all)"
 
 def friedman(ranks: pd.DataFrame) -> tuple[float, float]:
     """The statistic, corrected for ties, and its p-value, from each task's row of ranks."""
-    n, k = ranks.shape
-    centred = ranks.to_numpy() - (k + 1) / 2
-    if n < 2 or not centred.any():
-        return np.nan, np.nan
-    statistic = (k - 1) * (centred.sum(axis=0) ** 2).sum() / (centred**2).sum()
-    return float(statistic), float(chdtrc(k - 1, statistic))
+    from scipy.stats import chisquare, friedmanchisquare  # Slow to import, and one task needs no test.
+
+    columns = ranks.to_numpy().T
+    if len(columns) == 2:  # SciPy's wants three methods. For two, the test compares their wins.
+        return tuple(chisquare([np.sum(columns[0] < columns[1]), np.sum(columns[0] > columns[1])]))
+    return tuple(friedmanchisquare(*columns))
 
 
 def _ranked(metrics: pd.DataFrame) -> pd.DataFrame:
@@ -36,7 +35,7 @@ def _ranked(metrics: pd.DataFrame) -> pd.DataFrame:
     ranks = f1[f1.notna().sum(axis=1) > 1].round(12).rank(axis=1, ascending=False, na_option="bottom")
     if ranks.empty:
         return pd.DataFrame()
-    statistic, p_value = friedman(ranks)
+    statistic, p_value = friedman(ranks) if len(ranks) > 1 and np.ptp(ranks.to_numpy()) else (np.nan, np.nan)
     table = pd.DataFrame({"method": methods, "mean_rank": [ranks[twins.get(name, name)].mean() for name in methods]})
     return table.assign(n_tasks=len(ranks), friedman_chi2=statistic, friedman_p=p_value)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from dkrlvoc.datasets.cohort import Cohort, Spec
 from dkrlvoc.errors import InputError, suggest
-from dkrlvoc.evaluation.design import covariate_kinds, covariate_levels
+from dkrlvoc.evaluation.design import covariate_levels, covariate_types
 from dkrlvoc.methods.deviation import Directed, matching
 from dkrlvoc.methods.registry import METHODS, import_class
 from dkrlvoc.selection.detector import Detector, Grid
@@ -46,7 +46,7 @@ def _instance(dotted: str) -> Detector:
     if not hasattr(estimator, "score_samples") and not hasattr(estimator, "decision_function"):
         raise ValueError(f"{type(estimator).__name__} has neither score_samples nor decision_function")
     try:
-        Foreign(estimator)._learn(np.random.default_rng(0).normal(size=(100, 5)))
+        Foreign(estimator).learn(np.random.default_rng(0).normal(size=(100, 5)))
     except WrongWay:
         raise
     except Exception:  # It may need its grid, or other columns. Every real fit checks its scores again.
@@ -84,17 +84,17 @@ def make_setup(spec: Spec, method: dict[str, Any], cohort: Cohort, features: str
         "directions": _directions_in(spec.get("directions"), cohort, features),
     }
     accepted = {*detector.get_params(), *(detector.estimator.get_params() if isinstance(detector, Foreign) else ())}
-    detector = detector._with({name: value for name, value in settings.items() if name in accepted})
-    detector = detector._for_features(list(cohort.features[features].columns))
+    detector = detector.with_params({name: value for name, value in settings.items() if name in accepted})
+    detector = detector.for_features(list(cohort.features[features].columns))
 
-    grid = dict(detector._grid())
+    grid = dict(detector.default_grid)
     if spec["kind"] == "freesurfer" and method["name"] in KERNEL_FAMILY:
         grid |= {name: BRAIN_PENALTIES for name in ("C", "C_final") if name in grid}
     grid = {"reject": detector.reject_grid} | grid | method.get("grid", {})
     if not paper:
         del grid["reject"]
     scoring = "auroc" if not paper else "gmean" if spec["conventions"] == "released" else "f1"
-    kinds = list(covariate_kinds(covariate_levels(cohort.covariates)).values())
+    types = list(covariate_types(covariate_levels(cohort.covariates)).values())
     scale = _is_scaled(spec, features, protocol) and not isinstance(detector, Directed)
     gaps = bool(np.isnan(cohort.features[features].to_numpy(float)).any())
-    return Setup(Prepared(detector, standard_preparation(kinds, scale, gaps)), grid, scoring)
+    return Setup(Prepared(detector, standard_preparation(types, scale, gaps)), grid, scoring)

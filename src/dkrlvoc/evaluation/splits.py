@@ -31,7 +31,7 @@ def row_hashes(features: pd.DataFrame) -> Array:
     return pd.util.hash_pandas_object(features + 0.0, index=False).to_numpy()
 
 
-def unit_levels(cohort: Cohort) -> list[Array]:
+def unit_groupings(cohort: Cohort) -> list[Array]:
     """Patients, slides and single samples, each joined wherever samples are identical."""
     identical = row_hashes(pd.concat(cohort.features.values(), axis=1, ignore_index=True))
     return [linked(cohort.samples[level].to_numpy(str), identical) for level in ("group", "slide", "sample")]
@@ -62,7 +62,7 @@ def _draws(study: Study, spec: Spec, protocol: str) -> Iterator[tuple[str, int, 
         for repeat in repeats[:1] if any(own_split) else repeats:
             yield "", repeat, paper_folds(labels, own_split, spec["test_size"], spec["seed"], repeat)
         return
-    patients = unit_levels(study.cohort)[0]
+    patients = unit_groupings(study.cohort)[0]
     for name, (task, *_) in by_target(study.tasks).items():
         is_target = np.isin(labels, task.target)
         n_folds = max(1, min(FOLDS, len(np.unique(patients[is_target]))))
@@ -106,7 +106,7 @@ def _reused(study: Study, given: pd.DataFrame, path: str) -> Iterator[tuple[str,
                 raise InputError(
                     f"{path}: gives no single fold for sample {unplaced[0]}. Remove `splits` to draw new ones."
                 )
-            if strict and folds.groupby(unit_levels(study.cohort)[0]).nunique().max() > 1:
+            if strict and folds.groupby(unit_groupings(study.cohort)[0]).nunique().max() > 1:
                 raise InputError(f"{path}: a strict split parts a patient's samples. Remove `splits` to draw new ones.")
             yield name, int(repeat), folds.to_numpy(str)
 

@@ -51,7 +51,7 @@ class Pooler:
         self.patients = codes(samples["group"].to_numpy(str))
         self.is_outlier = {task.name: samples["label"].isin(task.outlier).to_numpy() for task in study.tasks}
 
-    def levels(self, folds: list[Outcome]) -> dict[str, Tested]:
+    def verdicts(self, folds: list[Outcome]) -> dict[str, Tested]:
         """Empty unless every fold has a result: the folds that happened to work would be a biased sample."""
         if not all(len(fold.rows) for fold in folds):
             return {}
@@ -67,13 +67,13 @@ class Pooler:
 def metrics_table(study: Study, outcomes: list[Outcome]) -> pd.DataFrame:
     pooler, records = Pooler(study), []
     for folds in _grouped(outcomes, [*KEY, "test_size"]).values():
-        levels = pooler.levels(folds)
+        verdicts = pooler.verdicts(folds)
         worst = min(folds, key=lambda fold: (len(fold.rows) > 0, fold.status == OK))
         for level in ("sample", "patient"):
             record = _key(folds[0], [*KEY, "test_size"]) | {"level": level, "status": worst.status}
             record["calibrated"] = all(fold.calibrated for fold in folds)
             record["note"] = "; ".join(dict.fromkeys(fold.note for fold in folds if fold.note))
-            if tested := levels.get(level):
+            if tested := verdicts.get(level):
                 record |= {name: float(value) for name, value in intervals.measure(tested).items()}
                 counts = (~tested.is_outlier).sum(), tested.is_outlier.sum(), *intervals.patient_counts(tested)
                 training = min(fold.n_train for fold in folds), min(fold.n_train_patients for fold in folds)
@@ -130,13 +130,13 @@ def intervals_table(study: Study, outcomes: list[Outcome], seed: int) -> pd.Data
     strict = (outcome for outcome in outcomes if outcome.protocol == "strict")
     for group in _grouped(strict, ["task", "features"]).values():
         pooled = {
-            method: [pooler.levels(folds) for folds in _grouped(own, ["repeat"]).values()]
+            method: [pooler.verdicts(folds) for folds in _grouped(own, ["repeat"]).values()]
             for (method,), own in _grouped(group, ["method"]).items()
         }
         found: list[dict[str, Any]] = []
         for level in ("sample", "patient"):
             methods = {
-                method: [levels[level] for levels in repeats] for method, repeats in pooled.items() if all(repeats)
+                method: [verdicts[level] for verdicts in repeats] for method, repeats in pooled.items() if all(repeats)
             }
             # With one sample a patient the two levels are the same, and so is their resampling.
             if methods and (level == "sample" or len(set(pooler.patients)) < len(pooler.patients)):

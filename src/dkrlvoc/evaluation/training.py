@@ -11,9 +11,9 @@ from dkrlvoc.datasets.cohort import Cohort
 from dkrlvoc.datasets.tasks import Task
 from dkrlvoc.evaluation.design import Levels, design_matrix, usable_labels
 from dkrlvoc.evaluation.setup import Setup
-from dkrlvoc.evaluation.splits import FOLDS, target_strata, unit_levels
+from dkrlvoc.evaluation.splits import FOLDS, target_strata, unit_groupings
 from dkrlvoc.selection.calibration import CalibrationWarning
-from dkrlvoc.selection.detector import ApproximationWarning, Params
+from dkrlvoc.selection.detector import ApproximationWarning, Params, Training
 from dkrlvoc.selection.folds import coarsest_divisible, codes, deal, splits_of
 from dkrlvoc.selection.prepared import Prepared
 from dkrlvoc.selection.search import Problem, search
@@ -38,7 +38,9 @@ class Rows:
     @classmethod
     def of(cls, cohort: Cohort, features: str, levels: Levels) -> "Rows":
         named = [codes(cohort.samples[name].to_numpy(str)) for name in ("group", "slide", "sample")]
-        return cls(design_matrix(cohort, features, levels), usable_labels(cohort, features), named, unit_levels(cohort))
+        return cls(
+            design_matrix(cohort, features, levels), usable_labels(cohort, features), named, unit_groupings(cohort)
+        )
 
     def only(self, mask: Array, folds: Array | None) -> "Rows":
         groupings, units = ([values[mask] for values in nested] for nested in (self.groupings, self.units))
@@ -56,12 +58,12 @@ class Trained:
     fit_seconds: float
 
 
-def refit(setup: Setup, params: Params, X: Array, groups: Array | None) -> Prepared:
+def refit(setup: Setup, params: Params, training: Training) -> Prepared:
     with warnings.catch_warnings():
         # Both reach the user through the result tables.
         warnings.simplefilter("ignore", CalibrationWarning)
         warnings.simplefilter("ignore", ApproximationWarning)
-        return setup.detector._with(params).fit(X, groups=groups)
+        return setup.detector.with_params(params).fit_training(training)
 
 
 def _sample(mask: Array, limit: int, rng: np.random.Generator) -> Array:
@@ -72,7 +74,7 @@ def _sample(mask: Array, limit: int, rng: np.random.Generator) -> Array:
 
 def _for_all_rows(setup: Setup, params: Params, times: float) -> Params:
     """What was chosen on a sample, for `times` as many rows. A value that the user fixed was not chosen, and stays."""
-    rescaled = setup.detector.detector._with(params)._for_fewer_rows(times) if times > 1 else {}
+    rescaled = setup.detector.detector.with_params(params).for_fewer_rows(times) if times > 1 else {}
     return params | {name: value for name, value in rescaled.items() if len(setup.grid.get(name, ())) > 1}
 
 
@@ -80,16 +82,15 @@ def train(setup: Setup, side: Rows, tasks: list[Task], rng: np.random.Generator)
     """A model for each task. The tasks have the same targets, so they share one search and equal refits."""
     is_target = np.isin(side.labels, tasks[0].target)
     units = coarsest_divisible(side.units, is_target)
-    groups = coarsest_divisible(side.groupings, is_target)[is_target]
+    groups = coarsest_divisible(side.groupings, is_target)
     folds = side.folds
     if folds is None:
         folds = deal(units, target_strata(side.labels, is_target), min(FOLDS, len(np.unique(units[is_target]))), rng)
 
     limit, outlier_limit = SEARCH_LIMITS[setup.detector.threshold]
-    setup.detector._check_size(int(is_target.sum()))
+    notes = [setup.detector.check_size(int(is_target.sum()))]
     searched = _sample(is_target, limit, rng)
     outliers = [_sample(np.isin(side.labels, task.outlier), outlier_limit, rng) for task in tasks]
-    notes = [setup.detector._note_on_size(int(is_target.sum()))]
     if is_target.sum() > limit:
         notes.append(f"parameters were chosen on a random {limit:,} of the training targets")
     grid = setup.grid
@@ -97,8 +98,6 @@ def train(setup: Setup, side: Rows, tasks: list[Task], rng: np.random.Generator)
         # Nothing speaks for one δ over another, so it is the user's `reject`.
         grid = {name: values for name, values in grid.items() if name != "reject"}
 
-    # scikit-learn's first check of an input sets itself up, which takes longer than a small fit and is not its time.
-    setup.detector._with({})._validate(side.X[:1], reset=True)
     started = time.perf_counter()
     problem = Problem(side.X, searched, outliers, splits_of(codes(folds)))
     choices = search(setup.detector, grid, problem, setup.scoring)
@@ -106,11 +105,15 @@ def train(setup: Setup, side: Rows, tasks: list[Task], rng: np.random.Generator)
 
     fits: dict[str, tuple[Prepared, float]] = {}
     trained = []
-    for choice in choices:
+    for task, choice in zip(tasks, choices, strict=True):
         params = _for_all_rows(setup, choice.params, is_target.sum() / searched.sum())
-        if (key := repr(params)) not in fits:
+        training, key = Training(side.X[is_target], groups[is_target]), repr(params)
+        if setup.detector.method.learns_outliers:
+            shown = np.isin(side.labels, task.outlier)
+            training, key = training._replace(outliers=side.X[shown], outlier_groups=groups[shown]), task.name
+        if key not in fits:
             started = time.perf_counter()
-            fits[key] = refit(setup, params, side.X[is_target], groups), time.perf_counter() - started
+            fits[key] = refit(setup, params, training), time.perf_counter() - started
         model, fit_seconds = fits[key]
         score, note = float(choice.mean_scores[choice.best]), "; ".join(filter(None, notes))
         trained.append(Trained(model, params, choice.scoring, score, note, search_seconds, fit_seconds))

@@ -10,7 +10,7 @@ from dkrlvoc.arrays import Array
 from dkrlvoc.methods.extent import measure_extent, normalised
 from dkrlvoc.methods.parameter_checks import require_counts, require_positive
 from dkrlvoc.methods.pca import principal_axes
-from dkrlvoc.selection.detector import Detector, Grid, State
+from dkrlvoc.selection.detector import Detector, Grid, State, parameters
 
 # The first weights keep the units nearly linear, so that training starts from the principal components.
 START_GAIN = 0.5
@@ -40,6 +40,7 @@ def loss_and_gradient(weights: Array, rows: Array, decay: float) -> tuple[float,
     return float(np.vdot(errors, errors) / n + decay * weights @ weights) / 2, gradient
 
 
+@parameters
 class AutoEncoder(Detector):
     """The length of the error with which `n_hidden` tanh units and a linear output layer reconstruct a row.
 
@@ -49,28 +50,19 @@ class AutoEncoder(Detector):
     # On few features the network can learn its training rows by heart, so the search decides when to stop.
     default_grid: ClassVar[Grid] = {"max_steps": (5, 25, 100)}
 
-    def __init__(
-        self,
-        n_hidden: int = 5,
-        decay: float = 1e-4,
-        max_steps: int = 100,
-        reject: float = 0.1,
-        threshold: str = "calibrated",
-        random_state: int | None = 0,
-    ) -> None:
-        self.n_hidden = n_hidden
-        self.decay = decay
-        self.max_steps = max_steps
-        self.reject = reject
-        self.threshold = threshold
-        self.random_state = random_state
+    n_hidden: int = 5
+    decay: float = 1e-4
+    max_steps: int = 100
+    reject: float = 0.1
+    threshold: str = "calibrated"
+    random_state: int | None = 0
 
-    def _check_params(self) -> None:
-        super()._check_params()
+    def check_params(self) -> None:
+        super().check_params()
         require_counts(n_hidden=self.n_hidden, max_steps=self.max_steps)
         require_positive(decay=self.decay)
 
-    def _complexity(self) -> float:
+    def complexity(self) -> float:
         return self.n_hidden * self.max_steps
 
     def _start(self, rows: Array) -> Array:
@@ -84,13 +76,13 @@ class AutoEncoder(Detector):
         # Rows that are all one point are reconstructed exactly by no weights at all.
         return weights if len(axes) else np.zeros(size)
 
-    def _learn(self, X: Array) -> State:
+    def learn(self, X: Array) -> State:
         extent = measure_extent(X)
         rows = normalised(extent, X)
         options = {"maxiter": self.max_steps}
         fit = minimize(loss_and_gradient, self._start(rows), (rows, self.decay), "L-BFGS-B", jac=True, options=options)
         return {"extent": extent, "weights": fit.x}
 
-    def _score(self, state: State, X: Array) -> Array:
+    def anomaly(self, state: State, X: Array) -> Array:
         _, errors = _forward(state["weights"], normalised(state["extent"], X))
         return state["extent"]["spread"] * np.linalg.norm(errors, axis=1)

@@ -16,12 +16,12 @@ class NearestCentre(Detector):
 
     default_grid: ClassVar[Grid] = {"n_clusters": (2, 5, 10)}
 
-    def _check_params(self) -> None:
-        super()._check_params()
+    def check_params(self) -> None:
+        super().check_params()
         require_counts(n_clusters=self.n_clusters)
 
-    def _complexity(self) -> float:
+    def complexity(self) -> float:
         return self.n_clusters
 
-    def _score(self, state: State, X: Array) -> Array:
+    def anomaly(self, state: State, X: Array) -> Array:
         return cdist(X, state["centres"]).min(axis=1)

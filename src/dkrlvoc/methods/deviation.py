@@ -9,7 +9,7 @@ import numpy as np
 
 from dkrlvoc.arrays import Array
 from dkrlvoc.datasets.freesurfer.morphometry import disease_direction
-from dkrlvoc.selection.detector import Detector, Grid, State, require
+from dkrlvoc.selection.detector import Detector, Grid, State, parameters, require
 from dkrlvoc.selection.scaling import mean_and_spread
 
 DIRECTIONS: dict[object, int] = {"low": -1, "both": 0, "high": 1, -1: -1, 0: 0, 1: 1}
@@ -81,13 +81,14 @@ class Directed(Detector):
 
     directions: Directions
 
-    def _for_features(self, names: Sequence[str]) -> Self:
-        return self._with({"directions": directions_by_name(self.directions, names)})
+    def for_features(self, names: Sequence[str]) -> Self:
+        return self.with_params({"directions": directions_by_name(self.directions, names)})
 
     def _has_directions(self) -> bool:
         return self.directions is not None and any(DIRECTIONS.get(direction) for direction in self.directions)
 
 
+@parameters
 class Deviation(Directed):
     """The mean of the worst z-scores of a row. It scales its input itself.
 
@@ -100,30 +101,23 @@ class Deviation(Directed):
     reject, threshold : As in `DKRLVOC`.
     """
 
-    def __init__(
-        self,
-        directions: Directions = None,
-        share: float = 0.1,
-        reverse: bool = False,
-        reject: float = 0.1,
-        threshold: str = "calibrated",
-    ) -> None:
-        self.directions = directions
-        self.share = share
-        self.reverse = reverse
-        self.reject = reject
-        self.threshold = threshold
+    directions: Directions = None
+    share: float = 0.1
+    reverse: bool = False
+    reject: float = 0.1
+    threshold: str = "calibrated"
 
-    def _check_params(self) -> None:
-        super()._check_params()
+    def check_params(self) -> None:
+        super().check_params()
         require("share", self.share, isinstance(self.share, Real) and 0 < self.share <= 1, "above 0 and at most 1")
 
-    def _grid(self) -> Grid:
+    @property
+    def default_grid(self) -> Grid:  # type: ignore[override]
         return {"reverse": (False, True)} if self._has_directions() else {}
 
-    def _learn(self, X: Array) -> State:
+    def learn(self, X: Array) -> State:
         state = learn_deviations(X, direction_signs(self.directions, X.shape[1]))
         return state | {"signs": -state["signs"] if self.reverse else state["signs"], "share": self.share}
 
-    def _score(self, state: State, X: Array) -> Array:
+    def anomaly(self, state: State, X: Array) -> Array:
         return worst_deviations(deviations(state, X), state["signs"], state["share"])

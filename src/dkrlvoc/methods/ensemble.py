@@ -10,7 +10,7 @@ from dkrlvoc.methods import members, nystrom
 from dkrlvoc.methods.deviation import Directed, Directions, direction_signs
 from dkrlvoc.methods.extent import measure_extent, overshoot
 from dkrlvoc.selection.calibration import surprise
-from dkrlvoc.selection.detector import Params, State, in_chunks, require
+from dkrlvoc.selection.detector import Params, Ranker, State, in_chunks, require
 
 DEFAULT_MEMBERS = ("neighbours:manhattan", "variance:manhattan:1:10", "variance:soft:1:1", "reconstruction:soft:1:1")
 # Where the way of the disease is known it leads, and one member watches for anything else.
@@ -80,15 +80,12 @@ class Ensemble(Directed):
             return self.members
         return DIRECTED_MEMBERS if self._has_directions() else DEFAULT_MEMBERS
 
-    def _check_params(self) -> None:
-        super()._check_params()
+    def check_params(self) -> None:
+        super().check_params()
         valid = len(self._members()) > 0 and all(members.NAME.fullmatch(str(name)) for name in self._members())
         require("members", self.members, valid, f"a list of names such as {list(DEFAULT_MEMBERS)}")
 
-    def _note_on_size(self, n_rows: int) -> str:
-        return nystrom.note(n_rows, self.max_exact_rows)
-
-    def _learn(self, X: Array) -> State:
+    def learn(self, X: Array) -> State:
         signs = direction_signs(self.directions, X.shape[1])
         exact = len(X) <= max(1, self.max_exact_rows)
         fitted, left_out = members.learn_members(self._members(), X, signs, exact, self.random_state)
@@ -96,36 +93,36 @@ class Ensemble(Directed):
         state = {"members": fitted, "left_out": left_out, "references": np.sort(left_out, axis=1), "extent": extent}
         return state | {"range": [X.min(axis=0), X.max(axis=0)] if self._knows_nothing() else None}
 
-    def _score(self, state: State, X: Array) -> Array:
+    def anomaly(self, state: State, X: Array) -> Array:
         scores = _surprises(state["references"], members.score_members(state["members"], X)).mean(axis=0)
         if state["range"]:
             lowest, highest = state["range"]
             scores += _stray(lowest, highest, X, state["members"]["spread"])
         return scores + _guard(state, X)
 
-    def _training_scores(self, state: State, X: Array) -> Array:
+    def training_scores(self, state: State, X: Array) -> Array:
         scores = _surprises(state["references"], state["left_out"]).mean(axis=0)
         # The approximation scores only the rows that it set aside, and among thousands hardly any is a stray.
         if state["range"] and len(scores) == len(X):
             scores += _stray_left_out(X, state["members"]["spread"])
         return scores
 
-    def _grid_scores(self, candidates: Sequence[Params], X: Array, X_new: Array) -> tuple[Array, Array]:
-        models = [self._with(params) for params in candidates]
+    def grid_scores(self, candidates: Sequence[Params], X: Array, X_new: Array) -> tuple[Array, Array]:
+        models = [self.with_params(params) for params in candidates]
         if any(params.keys() - {"members"} for params in candidates) or any(model._knows_nothing() for model in models):
-            return super()._grid_scores(candidates, X, X_new)
+            return super().grid_scores(candidates, X, X_new)
         # Every member that some candidate has is fitted once.
         casts = [model._members() for model in models]
         everyone = list(dict.fromkeys(name for cast in casts for name in cast))
-        state = self._with({"members": everyone})._learn(X)
+        state = self.with_params({"members": everyone}).learn(X)
         new = in_chunks(lambda rows: members.score_members(state["members"], rows).T, X_new).T
         both = _surprises(state["references"], np.hstack([state["left_out"], new]))
         means = np.array([both[[everyone.index(name) for name in cast]].mean(axis=0) for cast in casts])
         return means[:, : -len(X_new)], means[:, -len(X_new) :] + _guard(state, X_new)
 
-    def _auditions(self) -> list[Params]:
-        names = members.library(self._has_directions()) if self.members is None else []
-        return [{"members": [name]} for name in names]
-
-    def _cast(self, ranked: Sequence[Params]) -> Params:
+    def preselect(self, rank: Ranker) -> Params:
+        """The members that do best alone."""
+        if self.members is not None:
+            return {}
+        ranked = rank([{"members": [name]} for name in members.library(self._has_directions())])
         return {"members": [params["members"][0] for params in ranked[:CHOSEN_MEMBERS]]}

@@ -9,7 +9,7 @@ import numpy as np
 from dkrlvoc.arrays import Array
 from dkrlvoc.methods.kernels import CONVENTIONS, kernel_width, squared_distances
 from dkrlvoc.methods.parameter_checks import require_positive
-from dkrlvoc.selection.detector import Detector, Grid, Params, State, in_chunks, require
+from dkrlvoc.selection.detector import Detector, Grid, Params, State, in_chunks, parameters, require
 
 
 class Expansion(Detector):
@@ -30,12 +30,12 @@ class Expansion(Detector):
     def _output(self, state: State, log_similarity: Array, X: Array) -> Array:
         raise NotImplementedError
 
-    def _check_params(self) -> None:
-        super()._check_params()
+    def check_params(self) -> None:
+        super().check_params()
         require_positive(width=self.width)
         require("conventions", self.conventions, self.conventions in CONVENTIONS, " or ".join(map(repr, CONVENTIONS)))
 
-    def _complexity(self) -> float:
+    def complexity(self) -> float:
         return 1 / self.width
 
     @staticmethod
@@ -57,12 +57,12 @@ class Expansion(Detector):
             del similarity  # or two would be held at once
         return [states[i] for i in range(len(models))]
 
-    def _learn(self, X: Array) -> State:
+    def learn(self, X: Array) -> State:
         [state] = self._learn_all([self], X)
         rows = X[state.pop("support")]
         return {**state, "rows": rows}
 
-    def _score(self, state: State, X: Array) -> Array:
+    def anomaly(self, state: State, X: Array) -> Array:
         return self._output(state, self._log_similarity(squared_distances(X, state["rows"]), state["scale"]), X)
 
     def _score_all(self, states: Sequence[State], X: Array, X_new: Array) -> Array:
@@ -83,11 +83,12 @@ class Expansion(Detector):
     def _all_training_scores(self, states: Sequence[State], X: Array) -> Array:
         return self._score_all(states, X, X)
 
-    def _grid_scores(self, candidates: Sequence[Params], X: Array, X_new: Array) -> tuple[Array, Array]:
-        states = self._learn_all([self._with(params) for params in candidates], X)
+    def grid_scores(self, candidates: Sequence[Params], X: Array, X_new: Array) -> tuple[Array, Array]:
+        states = self._learn_all([self.with_params(params) for params in candidates], X)
         return self._all_training_scores(states, X), self._score_all(states, X, X_new)
 
 
+@parameters
 class Boundary(Expansion):
     """An expansion with positive weights that learns its own boundary, where the sum equals `level`.
 
@@ -96,13 +97,10 @@ class Boundary(Expansion):
 
     learns_reject = True
 
-    def __init__(
-        self, width: float = 1.0, reject: float = 0.1, threshold: str = "calibrated", conventions: str = "equations"
-    ) -> None:
-        self.width = width
-        self.reject = reject
-        self.threshold = threshold
-        self.conventions = conventions
+    width: float = 1.0
+    reject: float = 0.1
+    threshold: str = "calibrated"
+    conventions: str = "equations"
 
     def _output(self, state: State, log_similarity: Array, X: Array) -> Array:
         nearest = log_similarity.max(axis=1)
@@ -111,7 +109,7 @@ class Boundary(Expansion):
 
     # The training threshold is the boundary itself, so no training row needs scoring.
 
-    def _training_scores(self, state: State, X: Array) -> Array:
+    def training_scores(self, state: State, X: Array) -> Array:
         return np.ones(len(X))
 
     def _all_training_scores(self, states: Sequence[State], X: Array) -> Array:

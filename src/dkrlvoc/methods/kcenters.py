@@ -11,7 +11,7 @@ from dkrlvoc.arrays import Array
 from dkrlvoc.methods.centres import NearestCentre
 from dkrlvoc.methods.parameter_checks import require_counts
 from dkrlvoc.methods.shared_grid import SharedGrid
-from dkrlvoc.selection.detector import State
+from dkrlvoc.selection.detector import State, parameters
 
 
 def _spread_out(distances: Array, first: int, k: int) -> Array:
@@ -34,6 +34,7 @@ def _refine(distances: Array, centres: Array) -> tuple[float, Array]:
     return best
 
 
+@parameters
 class KCenters(NearestCentre, SharedGrid):
     """The distance to the nearest of `n_clusters` training rows, chosen so that the largest such distance is small.
 
@@ -42,22 +43,14 @@ class KCenters(NearestCentre, SharedGrid):
 
     max_rows = 5_000
 
-    def __init__(
-        self,
-        n_clusters: int = 5,
-        n_starts: int = 25,
-        reject: float = 0.1,
-        threshold: str = "calibrated",
-        random_state: int | None = 0,
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.n_starts = n_starts
-        self.reject = reject
-        self.threshold = threshold
-        self.random_state = random_state
+    n_clusters: int = 5
+    n_starts: int = 25
+    reject: float = 0.1
+    threshold: str = "calibrated"
+    random_state: int | None = 0
 
-    def _check_params(self) -> None:
-        super()._check_params()
+    def check_params(self) -> None:
+        super().check_params()
         require_counts(n_starts=self.n_starts)
 
     def _choose(self, X: Array, distances: Array) -> State:

@@ -13,7 +13,7 @@ from dkrlvoc.methods.kernels import CONVENTIONS
 from dkrlvoc.methods.parameter_checks import require_counts, require_positive
 from dkrlvoc.methods.stack import Stack
 from dkrlvoc.selection.calibration import TIE, with_ties
-from dkrlvoc.selection.detector import Detector, Grid, Params, State, in_chunks, require
+from dkrlvoc.selection.detector import Detector, Grid, Params, State, in_chunks, parameters, require
 
 PENALTIES = [2.0**power for power in range(-5, 6)]
 CLUSTER_COUNTS = list(range(1, 11))
@@ -26,8 +26,8 @@ class _KernelStack(Detector):
     def _stack(self) -> Stack:
         raise NotImplementedError
 
-    def _check_params(self) -> None:
-        super()._check_params()
+    def check_params(self) -> None:
+        super().check_params()
         require("conventions", self.conventions, self.conventions in CONVENTIONS, "'equations' or 'released'")
         own = vars(self)
         require_positive(**{name: own[name] for name in ("C", "C_final", "graph_reg") if name in own})
@@ -35,133 +35,101 @@ class _KernelStack(Detector):
         depth = own.get("n_autoencoders", 0)
         require("n_autoencoders", depth, isinstance(depth, Integral) and int(depth) >= 0, "a whole number")
 
-    def _note_on_size(self, n_rows: int) -> str:
-        return nystrom.note(n_rows, self.max_exact_rows)
-
-    def _learn(self, X: Array) -> State:
+    def learn(self, X: Array) -> State:
         learn = stack.learn if len(X) <= self.max_exact_rows else stack.learn_approximately
         return learn(self._stack(), X)
 
-    def _score(self, state: State, X: Array) -> Array:
+    def anomaly(self, state: State, X: Array) -> Array:
         return stack.score(state, X)
 
-    def _training_scores(self, state: State, X: Array) -> Array:
+    def training_scores(self, state: State, X: Array) -> Array:
         # Signed, since VOCKELM's threshold needs the mean output.
         return in_chunks(lambda rows: stack.residuals(state, rows), X)
 
-    def _training_threshold(self, scores: Array, reject: float) -> Array:
+    def training_threshold(self, scores: Array, reject: float) -> Array:
         if self.conventions == "equations":
-            return super()._training_threshold(np.abs(scores), reject)
+            return super().training_threshold(np.abs(scores), reject)
         # The released code counts from the bottom, and accepts only what lies strictly below.
         rank = math.ceil(scores.shape[-1] * (1 - reject) - TIE)
         return with_ties(np.sort(np.abs(scores), axis=-1)[..., max(rank, 1) - 1], side=-1)
 
-    def _grid_scores(self, candidates: Sequence[Params], X: Array, X_new: Array) -> tuple[Array, Array]:
+    def grid_scores(self, candidates: Sequence[Params], X: Array, X_new: Array) -> tuple[Array, Array]:
         if len(X) > self.max_exact_rows:
-            return super()._grid_scores(candidates, X, X_new)
-        return stack.grid_scores([self._with(params)._stack() for params in candidates], X, X_new)
+            return super().grid_scores(candidates, X, X_new)
+        return stack.grid_scores([self.with_params(params)._stack() for params in candidates], X, X_new)
 
-    def _for_fewer_rows(self, share: float) -> Params:
+    def for_fewer_rows(self, share: float) -> Params:
         # C weighs a sum over the rows, so with fewer of them every output would shrink.
         return {name: value / share for name, value in vars(self).items() if name in ("C", "C_final")}
 
-    def _complexity(self) -> float:
+    def complexity(self) -> float:
         settings = self._stack()
         return settings.C * settings.C_final
 
 
+@parameters
 class OCKELM(_KernelStack):
     """One-class kernel extreme learning machine (Leng et al. 2015): the one-class layer alone. See `DKRLVOC`."""
 
     default_grid: ClassVar[Grid] = {"C": PENALTIES}
 
-    def __init__(
-        self,
-        C: float = 1.0,
-        reject: float = 0.1,
-        threshold: str = "calibrated",
-        conventions: str = "equations",
-        random_state: int | None = 0,
-        max_exact_rows: int = nystrom.MAX_EXACT_ROWS,
-    ) -> None:
-        self.C = C
-        self.reject = reject
-        self.threshold = threshold
-        self.conventions = conventions
-        self.random_state = random_state
-        self.max_exact_rows = max_exact_rows
+    C: float = 1.0
+    reject: float = 0.1
+    threshold: str = "calibrated"
+    conventions: str = "equations"
+    random_state: int | None = 0
+    max_exact_rows: int = nystrom.MAX_EXACT_ROWS
 
     def _stack(self) -> Stack:
-        return Stack(self.conventions, 0, 0, 1.0, self.random_state, 1.0, self.C, False)
+        return Stack(self.conventions, self.random_state, C_final=self.C)
 
 
+@parameters
 class VOCKELM(_KernelStack):
     """The one-class layer with minimum variance embedding (Mygdalis et al. 2016). See `DKRLVOC`."""
 
     default_grid: ClassVar[Grid] = {"C": PENALTIES, "n_clusters": CLUSTER_COUNTS}
 
-    def __init__(
-        self,
-        C: float = 1.0,
-        graph_reg: float = 1.0,
-        n_clusters: int = 1,
-        reject: float = 0.1,
-        threshold: str = "calibrated",
-        conventions: str = "equations",
-        random_state: int | None = 0,
-        max_exact_rows: int = nystrom.MAX_EXACT_ROWS,
-    ) -> None:
-        self.C = C
-        self.graph_reg = graph_reg
-        self.n_clusters = n_clusters
-        self.reject = reject
-        self.threshold = threshold
-        self.conventions = conventions
-        self.random_state = random_state
-        self.max_exact_rows = max_exact_rows
+    C: float = 1.0
+    graph_reg: float = 1.0
+    n_clusters: int = 1
+    reject: float = 0.1
+    threshold: str = "calibrated"
+    conventions: str = "equations"
+    random_state: int | None = 0
+    max_exact_rows: int = nystrom.MAX_EXACT_ROWS
 
     def _stack(self) -> Stack:
-        return Stack(self.conventions, 0, self.n_clusters, self.graph_reg, self.random_state, 1.0, self.C, False)
+        return Stack(self.conventions, self.random_state, self.C, n_clusters=self.n_clusters, graph_reg=self.graph_reg)
 
-    def _training_threshold(self, scores: Array, reject: float) -> Array:
+    def training_threshold(self, scores: Array, reject: float) -> Array:
         if self.conventions == "released":
-            return super()._training_threshold(scores, reject)
+            return super().training_threshold(scores, reject)
         # (21): accept (output - 1)² <= δ × the mean training output.
         return np.sqrt(reject * np.maximum(0, 1 + scores.mean(axis=-1)))
 
 
+@parameters
 class MLOCKELM(_KernelStack):
     """Kernel auto-encoders under the one-class layer (Dai et al. 2019): `DKRLVOC` without the variance embedding."""
 
     default_grid: ClassVar[Grid] = {"C": PENALTIES, "C_final": PENALTIES}
 
-    def __init__(
-        self,
-        n_autoencoders: int = 2,
-        C: float = 1.0,
-        C_final: float = 1.0,
-        reject: float = 0.1,
-        threshold: str = "calibrated",
-        guard: bool = True,
-        conventions: str = "equations",
-        random_state: int | None = 0,
-        max_exact_rows: int = nystrom.MAX_EXACT_ROWS,
-    ) -> None:
-        self.n_autoencoders = n_autoencoders
-        self.C = C
-        self.C_final = C_final
-        self.reject = reject
-        self.threshold = threshold
-        self.guard = guard
-        self.conventions = conventions
-        self.random_state = random_state
-        self.max_exact_rows = max_exact_rows
+    n_autoencoders: int = 2
+    C: float = 1.0
+    C_final: float = 1.0
+    reject: float = 0.1
+    threshold: str = "calibrated"
+    guard: bool = True
+    conventions: str = "equations"
+    random_state: int | None = 0
+    max_exact_rows: int = nystrom.MAX_EXACT_ROWS
 
     def _stack(self) -> Stack:
-        guard = self.guard and self.n_autoencoders > 0
-        return Stack(self.conventions, self.n_autoencoders, 0, 1.0, self.random_state, self.C, self.C_final, guard)
+        return Stack(self.conventions, self.random_state, self.C_final, self.n_autoencoders, self.C, self.guard)
 
 
+@parameters
 class DKRLVOC(_KernelStack):
     """Minimum variance-embedded deep kernel regularised least squares one-class classifier (Gautam et al. 2020).
 
@@ -183,40 +151,18 @@ class DKRLVOC(_KernelStack):
 
     default_grid: ClassVar[Grid] = {"C": PENALTIES, "C_final": PENALTIES, "n_clusters": CLUSTER_COUNTS}
 
-    def __init__(
-        self,
-        n_autoencoders: int = 2,
-        C: float = 1.0,
-        C_final: float = 1.0,
-        graph_reg: float = 1.0,
-        n_clusters: int = 1,
-        reject: float = 0.1,
-        threshold: str = "calibrated",
-        guard: bool = True,
-        conventions: str = "equations",
-        random_state: int | None = 0,
-        max_exact_rows: int = nystrom.MAX_EXACT_ROWS,
-    ) -> None:
-        self.n_autoencoders = n_autoencoders
-        self.C = C
-        self.C_final = C_final
-        self.graph_reg = graph_reg
-        self.n_clusters = n_clusters
-        self.reject = reject
-        self.threshold = threshold
-        self.guard = guard
-        self.conventions = conventions
-        self.random_state = random_state
-        self.max_exact_rows = max_exact_rows
+    n_autoencoders: int = 2
+    C: float = 1.0
+    C_final: float = 1.0
+    graph_reg: float = 1.0
+    n_clusters: int = 1
+    reject: float = 0.1
+    threshold: str = "calibrated"
+    guard: bool = True
+    conventions: str = "equations"
+    random_state: int | None = 0
+    max_exact_rows: int = nystrom.MAX_EXACT_ROWS
 
     def _stack(self) -> Stack:
-        return Stack(
-            self.conventions,
-            self.n_autoencoders,
-            self.n_clusters,
-            self.graph_reg,
-            self.random_state,
-            self.C,
-            self.C_final,
-            self.guard and self.n_autoencoders > 0,
-        )
+        plain = Stack(self.conventions, self.random_state, self.C_final, self.n_autoencoders, self.C, self.guard)
+        return plain._replace(n_clusters=self.n_clusters, graph_reg=self.graph_reg)

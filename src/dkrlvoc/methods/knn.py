@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 
 from dkrlvoc.arrays import Array
 from dkrlvoc.methods.parameter_checks import require_counts
-from dkrlvoc.selection.detector import Detector, Grid, Params, State, in_chunks
+from dkrlvoc.selection.detector import Detector, Grid, Params, State, in_chunks, parameters
 
 
 def neighbour_distances(rows: Array, X: Array, ks: Sequence[int], skip: int = 0) -> Array:
@@ -18,33 +18,33 @@ def neighbour_distances(rows: Array, X: Array, ks: Sequence[int], skip: int = 0)
     return in_chunks(lambda part: np.partition(cdist(part, rows), ranks, axis=1)[:, ranks], X).T
 
 
+@parameters
 class KNearestNeighbours(Detector):
     """The distance to training row number `n_neighbors` in order of nearness; fewer, if there are too few rows."""
 
     default_grid: ClassVar[Grid] = {"n_neighbors": (5, 3, 1)}
     max_rows = 20_000
 
-    def __init__(self, n_neighbors: int = 5, reject: float = 0.1, threshold: str = "calibrated") -> None:
-        self.n_neighbors = n_neighbors
-        self.reject = reject
-        self.threshold = threshold
+    n_neighbors: int = 5
+    reject: float = 0.1
+    threshold: str = "calibrated"
 
-    def _check_params(self) -> None:
-        super()._check_params()
+    def check_params(self) -> None:
+        super().check_params()
         require_counts(n_neighbors=self.n_neighbors)
 
-    def _complexity(self) -> float:
+    def complexity(self) -> float:
         return 1 / self.n_neighbors
 
-    def _learn(self, X: Array) -> State:
+    def learn(self, X: Array) -> State:
         return {"rows": X, "k": int(self.n_neighbors)}
 
-    def _score(self, state: State, X: Array) -> Array:
+    def anomaly(self, state: State, X: Array) -> Array:
         return neighbour_distances(state["rows"], X, [state["k"]])[0]
 
-    def _training_scores(self, state: State, X: Array) -> Array:
+    def training_scores(self, state: State, X: Array) -> Array:
         return neighbour_distances(X, X, [state["k"]], skip=1)[0]
 
-    def _grid_scores(self, candidates: Sequence[Params], X: Array, X_new: Array) -> tuple[Array, Array]:
-        ks = [self._with(params).n_neighbors for params in candidates]
+    def grid_scores(self, candidates: Sequence[Params], X: Array, X_new: Array) -> tuple[Array, Array]:
+        ks = [self.with_params(params).n_neighbors for params in candidates]
         return neighbour_distances(X, X, ks, skip=1), neighbour_distances(X, X_new, ks)

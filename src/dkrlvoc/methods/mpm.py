@@ -6,9 +6,10 @@ from dkrlvoc.arrays import Array
 from dkrlvoc.methods.expansion import Expansion
 from dkrlvoc.methods.extent import measure_extent, overshoot
 from dkrlvoc.methods.parameter_checks import require_positive
-from dkrlvoc.selection.detector import State
+from dkrlvoc.selection.detector import State, parameters
 
 
+@parameters
 class MPM(Expansion):
     """Lanckriet's kernel machine: the weights are the inverse covariance of the kernel's rows times their mean.
 
@@ -17,22 +18,14 @@ class MPM(Expansion):
 
     max_rows = 5_000
 
-    def __init__(
-        self,
-        width: float = 1.0,
-        ridge: float = 1e-6,
-        reject: float = 0.1,
-        threshold: str = "calibrated",
-        conventions: str = "equations",
-    ) -> None:
-        self.width = width
-        self.ridge = ridge
-        self.reject = reject
-        self.threshold = threshold
-        self.conventions = conventions
+    width: float = 1.0
+    ridge: float = 1e-6
+    reject: float = 0.1
+    threshold: str = "calibrated"
+    conventions: str = "equations"
 
-    def _check_params(self) -> None:
-        super()._check_params()
+    def check_params(self) -> None:
+        super().check_params()
         require_positive(ridge=self.ridge)
 
     def _solve(self, similarity: Array, X: Array) -> State:

@@ -31,12 +31,12 @@ class MST(Parameterless):
     max_rows = 10_000
     expected_failed_checks = TRAINING_OUTLIER_CHECKS
 
-    def _learn(self, X: Array) -> State:
+    def learn(self, X: Array) -> State:
         squared = squareform(pdist(X, "sqeuclidean"))
         parents = spanning_tree(squared)
         return {"rows": X, "parents": parents, "squared_lengths": squared[np.arange(len(X)), parents]}
 
-    def _score(self, state: State, X: Array) -> Array:
+    def anomaly(self, state: State, X: Array) -> Array:
         lengths = state["squared_lengths"]
         to_start = cdist(X, state["rows"], "sqeuclidean")
         # By the law of cosines, the dot product of the edge with the way from its start to the row.
@@ -46,6 +46,6 @@ class MST(Parameterless):
         to_edge[to_edge < ON_EDGE * to_start] = 0
         return np.sqrt(to_edge.min(axis=1))
 
-    def _training_scores(self, state: State, X: Array) -> Array:
+    def training_scores(self, state: State, X: Array) -> Array:
         """The edges' lengths, since the training rows themselves lie on the tree."""
         return np.sqrt(state["squared_lengths"][1:] if len(X) > 1 else state["squared_lengths"])

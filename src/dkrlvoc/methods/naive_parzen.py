@@ -47,14 +47,14 @@ class NaiveParzen(Parameterless):
 
     max_rows = 10_000
 
-    def _learn(self, X: Array) -> State:
+    def learn(self, X: Array) -> State:
         # A constant column has no range of its own, so its floor comes from the rows' spread.
         widths = np.full(X.shape[1], WIDTHS[0] * measure_extent(X)["spread"])
         varying = np.ptp(X, axis=0) > 0
         widths[varying] = likeliest_widths(X[:, varying])
         return {"rows": X, "widths": widths}
 
-    def _score(self, state: State, X: Array) -> Array:
+    def anomaly(self, state: State, X: Array) -> Array:
         rows, widths = state["rows"], state["widths"]
         scale = 1 / (np.sqrt(2) * widths)
         training, new = (rows - rows[0]) * scale, (X - rows[0]) * scale

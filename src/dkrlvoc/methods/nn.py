@@ -21,14 +21,14 @@ class NearestNeighbour(Parameterless):
     max_rows = 10_000
     expected_failed_checks = TRAINING_OUTLIER_CHECKS
 
-    def _learn(self, X: Array) -> State:
+    def learn(self, X: Array) -> State:
         return {"rows": X, "spacing": _spacing(squareform(pdist(X)), X)}
 
-    def _score(self, state: State, X: Array) -> Array:
+    def anomaly(self, state: State, X: Array) -> Array:
         distances = cdist(X, state["rows"])
         return distances.min(axis=1) / state["spacing"][distances.argmin(axis=1)]
 
-    def _training_scores(self, state: State, X: Array) -> Array:
+    def training_scores(self, state: State, X: Array) -> Array:
         """Each row's score with itself left out, also from its neighbour's neighbours."""
         if len(X) == 1:
             return np.zeros(1)

@@ -19,10 +19,6 @@ SAMPLE_ROWS, POOL_ROWS = 10_000, 4000
 LANDMARKS, BUDGET = (600, 2000), 1.5e11
 
 
-def note(n_rows: int, max_exact_rows: int) -> str:
-    return f"more than {max_exact_rows:,} training rows: fitted by a Nyström approximation" * (n_rows > max_exact_rows)
-
-
 def sample_rows(n_rows: int, seed: int | None) -> Array:
     return np.random.default_rng(seed).permutation(n_rows)[:SAMPLE_ROWS]
 

@@ -11,13 +11,14 @@ from dkrlvoc.arrays import Array
 from dkrlvoc.methods.extent import measure_extent, normalised, overshoot
 from dkrlvoc.methods.parameter_checks import require_counts, require_positive
 from dkrlvoc.methods.shared_grid import SharedGrid
-from dkrlvoc.selection.detector import Grid, Params, State
+from dkrlvoc.selection.detector import Grid, Params, State, parameters
 
 
 def hidden_layer(layer: State, X: Array) -> Array:
     return expit(normalised(layer["extent"], X) @ layer["input_weights"] + layer["biases"])
 
 
+@parameters
 class OCELM(SharedGrid):
     """Ridge regression of the constant 1 on `n_hidden` random sigmoid units; the score is abs(output - 1).
 
@@ -26,29 +27,21 @@ class OCELM(SharedGrid):
 
     default_grid: ClassVar[Grid] = {"C": (2.0**-8, 2.0**-4, 1.0, 2.0**4, 2.0**8)}
 
-    def __init__(
-        self,
-        n_hidden: int = 200,
-        C: float = 1.0,
-        reject: float = 0.1,
-        threshold: str = "calibrated",
-        random_state: int | None = 0,
-    ) -> None:
-        self.n_hidden = n_hidden
-        self.C = C
-        self.reject = reject
-        self.threshold = threshold
-        self.random_state = random_state
+    n_hidden: int = 200
+    C: float = 1.0
+    reject: float = 0.1
+    threshold: str = "calibrated"
+    random_state: int | None = 0
 
-    def _check_params(self) -> None:
-        super()._check_params()
+    def check_params(self) -> None:
+        super().check_params()
         require_counts(n_hidden=self.n_hidden)
         require_positive(C=self.C)
 
-    def _for_fewer_rows(self, share: float) -> Params:
+    def for_fewer_rows(self, share: float) -> Params:
         return {"C": self.C / share}
 
-    def _complexity(self) -> float:
+    def complexity(self) -> float:
         # The penalty weighs against a Gram matrix that grows with the number of units.
         return self.C * self.n_hidden
 
@@ -71,6 +64,6 @@ class OCELM(SharedGrid):
             states.append({**layer, "output_weights": np.linalg.solve(gram + np.eye(len(gram)) / model.C, sums)})
         return states
 
-    def _score(self, state: State, X: Array) -> Array:
+    def anomaly(self, state: State, X: Array) -> Array:
         # Far away the units saturate, and in some directions their sum is 1 by chance: hence the guard.
         return np.abs(hidden_layer(state, X) @ state["output_weights"] - 1) + overshoot(state["extent"], X)

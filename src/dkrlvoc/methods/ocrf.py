@@ -11,7 +11,7 @@ from sklearn.utils import check_random_state
 from dkrlvoc.arrays import Array
 from dkrlvoc.methods.extent import measure_extent, overshoot
 from dkrlvoc.methods.parameter_checks import require_counts
-from dkrlvoc.selection.detector import Detector, State
+from dkrlvoc.selection.detector import Detector, State, parameters
 
 BINS = 50
 # Artificial outliers fill this multiple of each feature's range.
@@ -64,6 +64,7 @@ def _in_ranges(state: State, X: Array) -> Array:
     return (X - state["middles"]) / state["ranges"]
 
 
+@parameters
 class OCRF(Detector):
     """The mean share of artificial outliers in the leaves that a row reaches, over `n_trees` trees.
 
@@ -72,19 +73,16 @@ class OCRF(Detector):
 
     max_rows = 10_000
 
-    def __init__(
-        self, n_trees: int = 100, reject: float = 0.1, threshold: str = "calibrated", random_state: int | None = 0
-    ) -> None:
-        self.n_trees = n_trees
-        self.reject = reject
-        self.threshold = threshold
-        self.random_state = random_state
+    n_trees: int = 100
+    reject: float = 0.1
+    threshold: str = "calibrated"
+    random_state: int | None = 0
 
-    def _check_params(self) -> None:
-        super()._check_params()
+    def check_params(self) -> None:
+        super().check_params()
         require_counts(n_trees=self.n_trees)
 
-    def _learn(self, X: Array) -> State:
+    def learn(self, X: Array) -> State:
         n, ranges, extent = len(X), np.ptp(X, axis=0), measure_extent(X)
         state = {
             "extent": extent,
@@ -114,11 +112,11 @@ class OCRF(Detector):
                 out_of_bag[bag, number] = False
         return {**state, "forest": export_trees(trees, columns), "out_of_bag": out_of_bag}
 
-    def _score(self, state: State, X: Array) -> Array:
+    def anomaly(self, state: State, X: Array) -> Array:
         # Votes stop at 1, and the outermost leaves reach to infinity: hence the guard.
         return tree_votes(state["forest"], _in_ranges(state, X)).mean(axis=1) + overshoot(state["extent"], X)
 
-    def _training_scores(self, state: State, X: Array) -> Array:
+    def training_scores(self, state: State, X: Array) -> Array:
         """The votes of the trees that did not see the row, or of all if there are none."""
         voters = state["out_of_bag"] | ~state["out_of_bag"].any(axis=1, keepdims=True)
         return tree_votes(state["forest"], _in_ranges(state, X)).mean(axis=1, where=voters)

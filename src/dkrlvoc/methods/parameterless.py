@@ -1,6 +1,6 @@
 """What the methods with no parameter of their own share."""
 
-from dkrlvoc.selection.detector import Detector
+from dkrlvoc.selection.detector import Detector, parameters
 
 # For methods that score each training row 0.
 TRAINING_OUTLIER_CHECKS = dict.fromkeys(
@@ -8,7 +8,7 @@ TRAINING_OUTLIER_CHECKS = dict.fromkeys(
 )
 
 
+@parameters
 class Parameterless(Detector):
-    def __init__(self, reject: float = 0.1, threshold: str = "calibrated") -> None:
-        self.reject = reject
-        self.threshold = threshold
+    reject: float = 0.1
+    threshold: str = "calibrated"

@@ -9,7 +9,7 @@ from dkrlvoc.arrays import Array
 from dkrlvoc.methods.extent import measure_extent, normalised, overshoot
 from dkrlvoc.methods.parameter_checks import require_positive
 from dkrlvoc.methods.shared_grid import SharedGrid
-from dkrlvoc.selection.detector import Grid, State, require
+from dkrlvoc.selection.detector import Grid, State, parameters, require
 
 # A residual below this share of the rows' spread is rounding error.
 IN_SUBSPACE = 1e-9
@@ -25,22 +25,22 @@ def principal_axes(centred: Array) -> tuple[Array, Array]:
     return squares, axes @ centred / np.sqrt(squares)[:, None] if wide else axes
 
 
+@parameters
 class PCADetector(SharedGrid):
     """The distance from the subspace of the fewest components that hold the share `variance` of the variance."""
 
     default_grid: ClassVar[Grid] = {"variance": (0.8, 0.9, 0.95)}
 
-    def __init__(self, variance: float = 0.9, reject: float = 0.1, threshold: str = "calibrated") -> None:
-        self.variance = variance
-        self.reject = reject
-        self.threshold = threshold
+    variance: float = 0.9
+    reject: float = 0.1
+    threshold: str = "calibrated"
 
-    def _check_params(self) -> None:
-        super()._check_params()
+    def check_params(self) -> None:
+        super().check_params()
         require_positive(variance=self.variance)
         require("variance", self.variance, self.variance <= 1, "at most 1")
 
-    def _complexity(self) -> float:
+    def complexity(self) -> float:
         return self.variance
 
     def _learn_all(self, models: Sequence[Self], X: Array) -> list[State]:
@@ -51,7 +51,7 @@ class PCADetector(SharedGrid):
         most = max(0, int(np.count_nonzero(np.ptp(X, axis=0))) - 1)
         return [{"extent": extent, "axes": axes[: min(count, most)]} for count in needed]
 
-    def _score(self, state: State, X: Array) -> Array:
+    def anomaly(self, state: State, X: Array) -> Array:
         extent, axes = state["extent"], state["axes"]
         rows = normalised(extent, X)
         residual = np.linalg.norm(rows - rows @ axes.T @ axes, axis=1)

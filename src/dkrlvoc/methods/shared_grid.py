@@ -15,10 +15,10 @@ class SharedGrid(Detector):
     def _learn_all(self, models: Sequence[Self], X: Array) -> list[State]:
         raise NotImplementedError
 
-    def _learn(self, X: Array) -> State:
+    def learn(self, X: Array) -> State:
         return self._learn_all([self], X)[0]
 
-    def _grid_scores(self, candidates: Sequence[Params], X: Array, X_new: Array) -> tuple[Array, Array]:
-        states = self._learn_all([self._with(params) for params in candidates], X)
-        training = [self._training_scores(state, X) for state in states]
-        return np.array(training), np.array([self._score_rows(state, X_new) for state in states])
+    def grid_scores(self, candidates: Sequence[Params], X: Array, X_new: Array) -> tuple[Array, Array]:
+        states = self._learn_all([self.with_params(params) for params in candidates], X)
+        training = [self.training_scores(state, X) for state in states]
+        return np.array(training), np.array([self.anomaly_in_chunks(state, X_new) for state in states])

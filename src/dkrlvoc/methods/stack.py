@@ -1,7 +1,8 @@
 """One stack of layers behind OCKELM, VOCKELM, ML-OCKELM and DKRLVOC: its fit, its scores and its grid."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -18,13 +19,18 @@ class Stack(NamedTuple):
     """`n_autoencoders` layers that share C, then the one-class layer. `n_clusters` = 0 leaves M out of the first."""
 
     conventions: str
-    n_autoencoders: int
-    n_clusters: int
-    graph_reg: float
     seed: int | None
-    C: float
     C_final: float
-    guard: bool
+    n_autoencoders: int = 0
+    C: float = 1.0
+    guard: bool = False
+    n_clusters: int = 0
+    graph_reg: float = 1.0
+
+    @property
+    def is_guarded(self) -> bool:
+        """Only an auto-encoder brings a far row back among the targets."""
+        return self.guard and self.n_autoencoders > 0
 
 
 def _weights(stack: Stack, K: Array, MK: Array | None, Y: Array, C: float) -> Array:
@@ -85,7 +91,7 @@ def learn_approximately(stack: Stack, X: Array) -> State:
 
 
 def _state(stack: Stack, fitted: list[State], known: Array) -> State:
-    if not stack.guard:
+    if not stack.is_guarded:
         return {"layers": fitted, "guard": None}
     pool = known[: max(nystrom.POOL_ROWS, len(fitted[0]["centres"]))]
     return {"layers": fitted, "guard": {"rows": known, "sigma": mean_distance(squared_distances(pool, pool))}}
@@ -105,6 +111,14 @@ def score(state: State, X: Array) -> Array:
     return distance
 
 
+def _alike(stacks: Sequence[Stack], indices: Iterable[int], *names: str) -> list[list[int]]:
+    """The indices, grouped by these fields of their stacks."""
+    groups, key = defaultdict(list), attrgetter(*names)
+    for index in indices:
+        groups[key(stacks[index])].append(index)
+    return list(groups.values())
+
+
 def grid_scores(stacks: Sequence[Stack], X: Array, X_new: Array) -> tuple[Array, Array]:
     """The training rows' residuals and the new rows' scores for every stack, with each step done once.
 
@@ -112,23 +126,19 @@ def grid_scores(stacks: Sequence[Stack], X: Array, X_new: Array) -> tuple[Array,
     differ only in C_final share every layer but the last solve.
     """
     n, rows = len(X), np.vstack([X, X_new])
-    tree: dict[str, dict[Stack, dict[Stack, list[int]]]] = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
-    for index, stack in enumerate(stacks):
-        encoder = Stack(*stack[:6], 0, False)
-        tree[stack.conventions][Stack(*stack[:5], 0, 0, False)][encoder].append(index)
-
     Y = layers.row_coordinates(X) if any(stack.n_autoencoders for stack in stacks) else X
     outputs = np.empty((len(stacks), len(rows)))
-    for conventions, clusterings in tree.items():
-        K, _ = _kernel(rows, n, conventions)
-        for clustering, encoders in clusterings.items():
-            MK = _scatter(clustering, K[:n], Y)
-            for encoder, indices in encoders.items():
-                outputs[indices] = _outputs(encoder, [stacks[index].C_final for index in indices], K, MK, Y).T
+    for same_kernel in _alike(stacks, range(len(stacks)), "conventions"):
+        K, _ = _kernel(rows, n, stacks[same_kernel[0]].conventions)
+        for same_scatter in _alike(stacks, same_kernel, "n_clusters", "seed"):
+            MK = _scatter(stacks[same_scatter[0]], K[:n], Y)
+            for same_encoder in _alike(stacks, same_scatter, "n_autoencoders", "C", "graph_reg"):
+                penalties = [stacks[index].C_final for index in same_encoder]
+                outputs[same_encoder] = _outputs(stacks[same_encoder[0]], penalties, K, MK, Y).T
     outputs -= 1
 
     scores = np.abs(outputs[:, n:])
-    if guarded := [index for index, stack in enumerate(stacks) if stack.guard]:
+    if guarded := [index for index, stack in enumerate(stacks) if stack.is_guarded]:
         scores[guarded] += _guard(squared_distances(X_new, X), mean_distance(squared_distances(X, X)))
     return outputs[:, :n], scores
 

@@ -151,17 +151,16 @@ def hold_out(score: Callable[[Array], Array], X: Array, groups: Array | None) ->
     return [HeldOut.of(row, np.concatenate(owners)) for row in np.hstack(scores)]
 
 
-def _is_standardised(X: Array) -> bool:
-    """Whether X is z-scores taken on these very rows, with N or N - 1."""
+def fold_scaling(X: Array, held: Array) -> Callable[[Array], Array]:
+    """What puts rows on the scale of those that are not `held` out.
+
+    Behind a StandardScaler every column of X has mean 0 and variance 1, and its rows look more typical than new ones
+    will, having helped to set that scale. So each fold repeats the scaler. Any other X is left as it is.
+    """
     variance = X.var(axis=0)
-    unit = np.isclose(variance, 1, atol=1e-4) | np.isclose(variance, 1 - 1 / len(X), atol=1e-4)
-    return bool(unit.any() and (unit | (variance < 1e-20)).all() and np.abs(X.mean(axis=0)[unit]).max() < 1e-4)
-
-
-def divided(X: Array, held: Array) -> tuple[Array, Array]:
-    """The rows to train on, and the held-out ones."""
-    if _is_standardised(X):
-        # Rows look more typical on a scale that they helped to set. New rows will not have, so these must not.
-        mean, spread = mean_and_spread(X[~held])
-        X = (X - mean) / spread
-    return X[~held], X[held]
+    # A scaler divides by N or by N - 1, and leaves a constant column alone.
+    unit = np.isclose(variance[:, None], [1, 1 - 1 / len(X)], atol=1e-4).any(axis=1) & (np.abs(X.mean(axis=0)) < 1e-4)
+    if not (unit.any() and (unit | (variance < 1e-20)).all()):
+        return lambda rows: rows
+    mean, spread = mean_and_spread(X[~held])
+    return lambda rows: (rows - mean) / spread

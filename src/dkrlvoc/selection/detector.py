@@ -1,9 +1,10 @@
-"""The scikit-learn outlier detector that every method is."""
+"""The contract of a method, and the scikit-learn outlier detector that it makes of each."""
 
 import warnings
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from numbers import Real
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar, dataclass_transform
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,8 +18,11 @@ from dkrlvoc.selection.folds import checked_groups
 from dkrlvoc.selection.preparation import State
 from dkrlvoc.threads import threads_for
 
+T = TypeVar("T")
 Params = dict[str, Any]
 Grid = dict[str, Sequence[Any]]
+# Orders candidates by their cross-validated AUROC, the best first.
+Ranker = Callable[[list[Params]], list[Params]]
 
 # Rows scored at once, which bounds the memory of a rows-by-training-rows matrix.
 CHUNK_ROWS = 2048
@@ -26,6 +30,30 @@ CHUNK_ROWS = 2048
 
 class ApproximationWarning(UserWarning):
     """There are too many training rows for the exact solver."""
+
+
+class Training(NamedTuple):
+    """The targets, and the outliers for a method that `learns_outliers`. Both number their patients alike."""
+
+    X: Array
+    groups: Array | None = None
+    outliers: Array | None = None
+    outlier_groups: Array | None = None
+
+    def without(self, held: Array) -> "Training":
+        """Less the masked targets, and their patients' outliers."""
+        if self.groups is None:
+            return self._replace(X=self.X[~held])
+        if self.outliers is None or self.outlier_groups is None:
+            return self._replace(X=self.X[~held], groups=self.groups[~held])
+        kept = ~np.isin(self.outlier_groups, self.groups[held])
+        return Training(self.X[~held], self.groups[~held], self.outliers[kept], self.outlier_groups[kept])
+
+
+@dataclass_transform(eq_default=False)
+def parameters(method: type[T]) -> type[T]:
+    """Give a method the constructor that scikit-learn wants, which only stores, from its annotated attributes."""
+    return dataclass(repr=False, eq=False)(method)
 
 
 def in_chunks(function: Callable[[Array], Array], X: Array) -> Array:
@@ -38,10 +66,11 @@ def require(name: str, value: object, valid: bool, what: str) -> None:
 
 
 class Detector(OutlierMixin, BaseEstimator):
-    """A one-class method. Subclasses store their parameters and give `_learn` and `_score`.
+    """A one-class method. A subclass lists its `@parameters`, and gives `learn` and `anomaly`.
 
     Every subclass takes `reject`, the share of targets to flag, and `threshold`: "calibrated" sets the
     threshold on the scores of held-out targets, "training" on those of the training rows, as the papers do.
+    One that takes `max_exact_rows` approximates beyond that many rows.
     """
 
     reject: float
@@ -53,77 +82,79 @@ class Detector(OutlierMixin, BaseEstimator):
     reject_grid: ClassVar[Sequence[float]] = (0.01, 0.05, 0.1)
     # More training rows than this are refused, before anything is allocated.
     max_rows: ClassVar[int | None] = None
-    # Whether `_learn` depends on `reject`, so that the search needs a fit for each value.
+    # Whether `learn` depends on `reject`, so that the search needs a fit for each value.
     learns_reject: ClassVar[bool] = False
+    # Whether `learn_from` wants a task's labelled outliers too.
+    learns_outliers: ClassVar[bool] = False
     # scikit-learn's checks that cannot hold for this method, with the reasons.
     expected_failed_checks: ClassVar[dict[str, str]] = {}
 
-    # What a method defines. These change nothing on `self`, and their scores rise with anomaly.
+    # What a method must define. These change nothing on `self`.
 
-    def _learn(self, X: Array) -> State:
+    def learn(self, X: Array) -> State:
         raise NotImplementedError
 
-    def _score(self, state: State, X: Array) -> Array:
+    def anomaly(self, state: State, X: Array) -> Array:
+        """A score for each row, which rises with anomaly."""
         raise NotImplementedError
 
-    def _training_scores(self, state: State, X: Array) -> Array:
-        """What `_training_threshold` rests on."""
-        return self._score_rows(state, X)
+    # What a method may redefine.
 
-    def _training_threshold(self, scores: Array, reject: float) -> Array:
-        """The highest score accepted, along the last axis: number max(1, floor(reject * N)) from the top (57)."""
-        rank = max(1, int(reject * scores.shape[-1] + calibration.TIE))
-        return calibration.with_ties(np.sort(scores, axis=-1)[..., -rank])
+    def learn_from(self, training: Training) -> State:
+        """`learn`, for a method that needs the patients or the outliers."""
+        return self.learn(training.X)
 
-    def _grid_scores(self, candidates: Sequence[Params], X: Array, X_new: Array) -> tuple[Array, Array]:
-        """The training scores and the scores of `X_new`, a row for each candidate. Override to share work."""
-        training, new = [], []
-        for params in candidates:
-            model = self._with(params)
-            state = model._learn(X)
-            training.append(model._training_scores(state, X))
-            new.append(model._score_rows(state, X_new))
-        return np.array(training), np.array(new)
-
-    def _complexity(self) -> float:
-        """Orders candidates when there are no outliers to choose by: higher fits the targets more tightly."""
-        return 0.0
-
-    def _for_fewer_rows(self, share: float) -> Params:
-        """The parameters that keep scores on the same scale when only this share of the rows is trained on."""
-        return {}
-
-    def _note_on_size(self, n_rows: int) -> str:
-        """What to tell the user if this many training rows make the method approximate (see `max_exact_rows`)."""
-        return ""
-
-    def _check_params(self) -> None:
+    def check_params(self) -> None:
         """Raise ValueError for a parameter out of range."""
         require("reject", self.reject, isinstance(self.reject, Real) and 0 < self.reject < 1, "between 0 and 1")
         require("threshold", self.threshold, self.threshold in ("calibrated", "training"), "'calibrated' or 'training'")
 
-    def _grid(self) -> Grid:
-        return self.default_grid
+    def training_scores(self, state: State, X: Array) -> Array:
+        """What `training_threshold` rests on."""
+        return self.anomaly_in_chunks(state, X)
 
-    def _for_features(self, names: Sequence[str]) -> Self:
+    def training_threshold(self, scores: Array, reject: float) -> Array:
+        """The highest score accepted, along the last axis: number max(1, floor(reject * N)) from the top (57)."""
+        rank = max(1, int(reject * scores.shape[-1] + calibration.TIE))
+        return calibration.with_ties(np.sort(scores, axis=-1)[..., -rank])
+
+    def grid_scores(self, candidates: Sequence[Params], X: Array, X_new: Array) -> tuple[Array, Array]:
+        """The training scores and the scores of `X_new`, a row for each candidate. Override to share work."""
+        training, new = [], []
+        for model in map(self.with_params, candidates):
+            state = model.learn(X)
+            training.append(model.training_scores(state, X))
+            new.append(model.anomaly_in_chunks(state, X_new))
+        return np.array(training), np.array(new)
+
+    def preselect(self, rank: Ranker) -> Params:
+        """Parameters that are settled in a round of their own, before the grid is searched."""
+        return {}
+
+    def complexity(self) -> float:
+        """Orders candidates when there are no outliers to choose by: higher fits the targets more tightly."""
+        return 0.0
+
+    def for_fewer_rows(self, share: float) -> Params:
+        """The parameters that keep scores on the same scale when only this share of the rows is trained on."""
+        return {}
+
+    def for_features(self, names: Sequence[str]) -> Self:
         """The method, with whatever it can tell from the features' names filled in."""
         return self
 
-    def _auditions(self) -> list[Params]:
-        """For a method made of members: each member alone, for the search to rank where there are outliers."""
-        return []
-
-    def _cast(self, ranked: Sequence[Params]) -> Params:
-        """The parameters that join the best of the `_auditions`, which come best first."""
-        return {}
-
     # What all methods share.
 
-    def _method(self) -> "Detector":
+    @property
+    def method(self) -> "Detector":
         """The method itself, without any preparation around it."""
         return self
 
-    def _with(self, params: Params) -> Self:
+    def features_of(self, X: Array) -> Array:
+        """X without any covariates."""
+        return X
+
+    def with_params(self, params: Params) -> Self:
         """A copy with other parameters; far cheaper than `clone`, which matters on a grid of thousands."""
         if unknown := params.keys() - vars(self).keys():
             name = min(unknown)
@@ -132,57 +163,62 @@ class Detector(OutlierMixin, BaseEstimator):
         changed.__dict__ = vars(self) | params
         return changed
 
-    def _check_size(self, n_rows: int) -> None:
-        if self.max_rows is not None and n_rows > self.max_rows:
+    def check_size(self, n_rows: int) -> str:
+        """Refuse too many training rows, or return a note if they make the method approximate."""
+        method = self.method
+        if method.max_rows is not None and n_rows > method.max_rows:
             raise NotComputable(
-                f"{type(self).__name__} takes at most {self.max_rows:,} training rows; got {n_rows:,}. "
+                f"{type(method).__name__} takes at most {method.max_rows:,} training rows; got {n_rows:,}. "
                 "Use the kernel family or Ensemble, which approximate at this size."
             )
+        exact = getattr(method, "max_exact_rows", n_rows)
+        return f"more than {exact:,} training rows: fitted by a Nyström approximation" if n_rows > exact else ""
+
+    def anomaly_in_chunks(self, state: State, X: Array) -> Array:
+        return in_chunks(lambda rows: self.anomaly(state, rows), X)
 
     def _validate(self, X: ArrayLike, reset: bool) -> Array:
         # A model keeps its training rows, so it must not share them with the caller.
         return validate_data(self, X, reset=reset, dtype=np.float64, order="C", copy=reset)
 
-    def _features(self, X: Array) -> Array:
-        """X without its covariates."""
-        return X
-
-    def _score_rows(self, state: State, X: Array) -> Array:
-        return in_chunks(lambda rows: self._score(state, rows), X)
-
     def fit(self, X: ArrayLike, y: object = None, groups: ArrayLike | None = None) -> Self:
         """Fit to targets. `y` is ignored; `groups` names each row's patient, so that calibration holds them out."""
-        self._check_params()
         rows = self._validate(X, reset=True)
         check_consistent_length(rows, groups)
-        self._check_size(len(rows))
-        model = self._for_features(list(self.feature_names_in_)) if hasattr(self, "feature_names_in_") else self
-        patients = checked_groups(groups)
-        if note := self._note_on_size(len(rows)):
-            warnings.warn(note, ApproximationWarning, stacklevel=2)
+        return self.fit_training(Training(rows, checked_groups(groups)))
+
+    def fit_training(self, training: Training) -> Self:
+        """`fit`, on arrays that have been checked."""
+        self.check_params()
+        X = training.X
+        model = self.for_features(list(self.feature_names_in_)) if hasattr(self, "feature_names_in_") else self
+        if note := self.check_size(len(X)):
+            warnings.warn(note, ApproximationWarning, stacklevel=3)
         self.calibrated_ = self.threshold == "calibrated"
-        with threads_for(len(rows)):
+        with threads_for(len(X)):
             if not self.calibrated_:
-                self.state_ = model._learn(rows)
-                self.reference_scores_ = self._training_scores(self.state_, rows)
-            elif note:
+                self.state_ = model.learn_from(training)
+                self.reference_scores_ = self.training_scores(self.state_, X)
+                return self
+            if note:
                 # A refit would have other landmarks and so another scale. The model itself is calibrated instead.
-                aside, owners = calibration.set_aside(self._features(rows), patients)
-                self.state_ = model._with({"max_exact_rows": 1})._learn(rows[~aside])
-                self.held_out_ = calibration.HeldOut.of(self._score_rows(self.state_, rows[aside]), owners)
+                aside, patients = calibration.set_aside(self.features_of(X), training.groups)
+                self.state_ = model.with_params({"max_exact_rows": 1}).learn_from(training.without(aside))
+                self.held_out_ = calibration.HeldOut.of(self.anomaly_in_chunks(self.state_, X[aside]), patients)
             else:
-
-                def score(held: Array) -> Array:
-                    train, held_out = calibration.divided(rows, held)
-                    refit = model._with(model._method()._for_fewer_rows(len(train) / len(rows)))
-                    return self._score_rows(refit._learn(train), held_out)
-
-                self.state_ = model._learn(rows)
-                (self.held_out_,) = calibration.hold_out(score, self._features(rows), patients)
-        if self.calibrated_:
-            self.reference_scores_ = self.held_out_.scores
+                self.state_, self.held_out_ = model.learn_from(training), model._held_out_by_refits(training)
+        self.reference_scores_ = self.held_out_.scores
         self._warn_if_unattainable()
         return self
+
+    def _held_out_by_refits(self, training: Training) -> calibration.HeldOut:
+        def score(held: Array) -> Array:
+            rest, rescale = training.without(held), calibration.fold_scaling(training.X, held)
+            rest = rest._replace(X=rescale(rest.X), outliers=None if rest.outliers is None else rescale(rest.outliers))
+            refit = self.with_params(self.method.for_fewer_rows(len(rest.X) / len(held)))
+            return self.anomaly_in_chunks(refit.learn_from(rest), rescale(training.X[held]))
+
+        return calibration.hold_out(score, self.features_of(training.X), training.groups)[0]
 
     @property
     def attainable_(self) -> bool:
@@ -192,24 +228,24 @@ class Detector(OutlierMixin, BaseEstimator):
     def _warn_if_unattainable(self) -> None:
         if not self.attainable_:
             message = f"{self.held_out_.too_few(self.reject)}, and predict flags at that level"
-            warnings.warn(message, calibration.CalibrationWarning, stacklevel=3)
+            warnings.warn(message, calibration.CalibrationWarning, stacklevel=4)
 
     @property
     def offset_(self) -> float:
         """The lowest `score_samples` that is accepted. It follows `reject`, with no refit."""
         if self.calibrated_:
             return -self.held_out_.threshold(self.reject)
-        return -float(self._training_threshold(self.reference_scores_, self.reject))
+        return -float(self.training_threshold(self.reference_scores_, self.reject))
 
     def score_samples(self, X: ArrayLike) -> Array:
         """Higher is more normal."""
         check_is_fitted(self)
-        return -self._score_rows(self.state_, self._validate(X, reset=False))
+        return -self.anomaly_in_chunks(self.state_, self._validate(X, reset=False))
 
     def decision_function(self, X: ArrayLike) -> Array:
         """Negative for outliers."""
         scores = self.score_samples(X)
-        Detector._check_params(self)
+        Detector.check_params(self)
         self._warn_if_unattainable()
         return scores - self.offset_
 

@@ -35,26 +35,26 @@ class Foreign(Detector):
         self.reject = reject
         self.threshold = threshold
 
-    def _learn(self, X: Array) -> State:
+    def learn(self, X: Array) -> State:
         state = {"fitted": clone(self.estimator).fit(X)}
         mean, spread = mean_and_spread(X)
         distant = mean + DISTANT_SD * spread * np.random.default_rng(0).choice([-1, 1], (DISTANT_ROWS, X.shape[1]))
-        typical = np.median(self._score(state, X[:: max(1, len(X) // DISTANT_ROWS)]))
-        if np.mean(self._score(state, distant) < typical) >= 0.9:
+        typical = np.median(self.anomaly(state, X[:: max(1, len(X) // DISTANT_ROWS)]))
+        if np.mean(self.anomaly(state, distant) < typical) >= 0.9:
             raise WrongWay(
                 f"the scores of {type(self.estimator).__name__} run the wrong way: made-up rows far from the targets "
                 "look more normal than the targets do. Higher must mean more normal, so negate its scores"
             )
         return state
 
-    def _score(self, state: State, X: Array) -> Array:
+    def anomaly(self, state: State, X: Array) -> Array:
         fitted = state["fitted"]
         if _is_from_pyod(fitted):
             return np.ravel(fitted.decision_function(X)).astype(float)
         normality = fitted.score_samples if hasattr(fitted, "score_samples") else fitted.decision_function
         return -np.ravel(normality(X)).astype(float)
 
-    def _with(self, params: Params) -> Self:
+    def with_params(self, params: Params) -> Self:
         ours = {name: params.get(name, getattr(self, name)) for name in ("reject", "threshold")}
         theirs = {name: value for name, value in params.items() if name not in ours}
         return type(self)(clone(self.estimator).set_params(**theirs), **ours)

@@ -74,17 +74,17 @@ class OneClassSearch(MetaEstimatorMixin, OutlierMixin, BaseEstimator):
 
         method = clone(self.estimator) if isinstance(self.estimator, Detector) else Foreign(self.estimator)
         if hasattr(self, "feature_names_in_"):
-            method = method._for_features(list(self.feature_names_in_))
+            method = method.for_features(list(self.feature_names_in_))
         detector = Prepared(method, standard_preparation(gaps=bool(np.isnan(rows).any()))) if self.scale else method
         problem = Problem(rows, is_target, [is_outlier], self._splits(rows, is_target, patients), patients)
-        grid = method._method()._grid() if self.param_grid is None else self.param_grid
+        grid = method.default_grid if self.param_grid is None else self.param_grid
         (choice,) = search(detector, grid, problem, default_scoring(method) if self.scoring == "auto" else self.scoring)
 
         self.scoring_, self.cv_results_ = choice.scoring, _results(choice)
         self.best_index_, self.best_params_ = choice.best, choice.params
         self.best_score_ = float(choice.mean_scores[choice.best])
         targets = _safe_indexing(X, is_target) if hasattr(X, "columns") else rows[is_target]
-        self.best_estimator_ = detector._with(choice.params).fit(
+        self.best_estimator_ = detector.with_params(choice.params).fit(
             targets, groups=None if patients is None else patients[is_target]
         )
         if self.scale:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import validate_data
 
 from dkrlvoc.arrays import Array
-from dkrlvoc.selection.detector import Detector, Params, State
+from dkrlvoc.selection.detector import Detector, Params, State, Training
 from dkrlvoc.selection.preparation import Preparation, prepare
 
 
@@ -30,37 +30,34 @@ class Prepared(Detector):
     def _validate(self, X: ArrayLike, reset: bool) -> Array:
         return validate_data(self, X, reset=reset, dtype=np.float64, order="C", ensure_all_finite="allow-nan")
 
-    def _features(self, X: Array) -> Array:
+    def features_of(self, X: Array) -> Array:
         return X[:, : X.shape[1] - self.preparation.n_covariates]
 
-    def _learn(self, X: Array) -> State:
+    def learn_from(self, training: Training) -> State:
+        preparation = self.preparation.learn(training.X)
+        outliers = None if training.outliers is None else prepare(preparation, training.outliers)
+        prepared = training._replace(X=prepare(preparation, training.X), outliers=outliers)
+        return {"preparation": preparation, "detector": self.detector.learn_from(prepared)}
+
+    def anomaly(self, state: State, X: Array) -> Array:
+        return self.detector.anomaly(state["detector"], prepare(state["preparation"], X))
+
+    def training_scores(self, state: State, X: Array) -> Array:
+        return self.detector.training_scores(state["detector"], prepare(state["preparation"], X))
+
+    def grid_scores(self, candidates: Sequence[Params], X: Array, X_new: Array) -> tuple[Array, Array]:
         preparation = self.preparation.learn(X)
-        return {"preparation": preparation, "detector": self.detector._learn(prepare(preparation, X))}
+        return self.detector.grid_scores(candidates, prepare(preparation, X), prepare(preparation, X_new))
 
-    def _score(self, state: State, X: Array) -> Array:
-        return self.detector._score(state["detector"], prepare(state["preparation"], X))
+    def training_threshold(self, scores: Array, reject: float) -> Array:
+        return self.detector.training_threshold(scores, reject)
 
-    def _training_scores(self, state: State, X: Array) -> Array:
-        return self.detector._training_scores(state["detector"], prepare(state["preparation"], X))
+    def check_params(self) -> None:
+        self.detector.check_params()
 
-    def _grid_scores(self, candidates: Sequence[Params], X: Array, X_new: Array) -> tuple[Array, Array]:
-        preparation = self.preparation.learn(X)
-        return self.detector._grid_scores(candidates, prepare(preparation, X), prepare(preparation, X_new))
-
-    def _training_threshold(self, scores: Array, reject: float) -> Array:
-        return self.detector._training_threshold(scores, reject)
-
-    def _check_params(self) -> None:
-        self.detector._check_params()
-
-    def _check_size(self, n_rows: int) -> None:
-        self.detector._check_size(n_rows)
-
-    def _note_on_size(self, n_rows: int) -> str:
-        return self.detector._note_on_size(n_rows)
-
-    def _method(self) -> Detector:
+    @property
+    def method(self) -> Detector:
         return self.detector
 
-    def _with(self, params: Params) -> Self:
-        return type(self)(self.detector._with(params), self.preparation)
+    def with_params(self, params: Params) -> Self:
+        return type(self)(self.detector.with_params(params), self.preparation)

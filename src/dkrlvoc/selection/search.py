@@ -1,7 +1,8 @@
 """The one search for all methods. Work is shared across a grid, and across tasks with the same targets."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -57,17 +58,17 @@ def expand(grid: Grid) -> list[Params]:
 
 
 def check_grid(estimator: Detector, grid: Grid) -> None:
-    estimator._check_params()
+    estimator.check_params()
     for name, values in grid.items():
         for value in values:
-            estimator._with({name: value})._check_params()
+            estimator.with_params({name: value}).check_params()
 
 
 def default_scoring(estimator: Detector) -> str:
     """The paper's criterion for the paper's threshold. A calibrated threshold leaves only the ranking to improve."""
     if estimator.threshold == "calibrated":
         return "auroc"
-    return "gmean" if getattr(estimator._method(), "conventions", None) == "released" else "f1"
+    return "gmean" if getattr(estimator.method, "conventions", None) == "released" else "f1"
 
 
 class _Fits:
@@ -76,7 +77,7 @@ class _Fits:
     def __init__(self, estimator: Detector, candidates: Sequence[Params]) -> None:
         self.estimator = estimator
         self.fits: list[Params] = []
-        shared = () if estimator._method().learns_reject else ("reject",)
+        shared = () if estimator.method.learns_reject else ("reject",)
         numbers: dict[tuple[object, ...], int] = {}
         fit_of, rules = [], []
         for params in candidates:
@@ -90,32 +91,32 @@ class _Fits:
         self.rules: dict[object, list[int]] = {}
         for index, rule in enumerate(rules):
             self.rules.setdefault(rule, []).append(index)
-        self.models = {rule: estimator._with(candidates[indices[0]]) for rule, indices in self.rules.items()}
+        self.models = {rule: estimator.with_params(candidates[indices[0]]) for rule, indices in self.rules.items()}
 
     def scores(self, X: Array, X_new: Array, share: float = 1) -> tuple[Array, Array]:
         """`share` is the part of the training rows that X is, in a calibration's refit."""
         fits = self.fits
         if share < 1:
-            fits = [fit | self.estimator._with(fit)._method()._for_fewer_rows(share) for fit in fits]
+            fits = [fit | self.estimator.with_params(fit).method.for_fewer_rows(share) for fit in fits]
         batch = max(len(X), BATCH_VALUES // max(len(fits), min(len(X), 4000)))
         parts = [
-            self.estimator._grid_scores(fits, X, X_new[start : start + batch]) for start in range(0, len(X_new), batch)
+            self.estimator.grid_scores(fits, X, X_new[start : start + batch]) for start in range(0, len(X_new), batch)
         ]
         return parts[0][0], np.hstack([scores for _, scores in parts])
+
+    def _refit_scores(self, X: Array, held: Array) -> Array:
+        rows = calibration.fold_scaling(X, held)(X)
+        return self.scores(rows[~held], rows[held], 1 - held.mean())[1]
 
     def thresholds(self, training: Array, X: Array, groups: Array | None) -> Array:
         thresholds, held_out = np.empty(len(self.fit_of)), None
         for rule, indices in self.rules.items():
             model, fits = self.models[rule], self.fit_of[indices]
             if model.threshold == "training":
-                thresholds[indices] = model._training_threshold(training[fits], model.reject)
+                thresholds[indices] = model.training_threshold(training[fits], model.reject)
                 continue
             if held_out is None:
-                held_out = calibration.hold_out(
-                    lambda held: self.scores(*calibration.divided(X, held), 1 - held.mean())[1],
-                    self.estimator._features(X),
-                    groups,
-                )
+                held_out = calibration.hold_out(partial(self._refit_scores, X), self.estimator.features_of(X), groups)
             thresholds[indices] = [held_out[fit].threshold(model.reject) for fit in fits]
         return thresholds
 
@@ -134,7 +135,7 @@ def _fold_scores(
         if not len(train) or not targets.any():
             continue
         sizes[fold] = targets.sum()
-        estimator._check_size(len(train))
+        estimator.check_size(len(train))
         with threads_for(len(train)):
             training, scores = fits.scores(problem.X[train], problem.X[validation])
             if scoring == "auroc":
@@ -175,30 +176,31 @@ def _highest(candidates: list[Params], scoring: str, fold_scores: Array) -> Choi
 
 def _most_complex_consistent(estimator: Detector, candidates: list[Params], problem: Problem) -> Choice:
     """Leng et al., section 3.2: the most complex model whose training threshold still holds on held-out targets."""
-    method = estimator._method()
+    method = estimator.method
     # A calibrated threshold holds for every model, and the guard is the same for all, so neither can tell them apart.
-    plain = estimator._with({"threshold": "training"} | ({"guard": False} if hasattr(method, "guard") else {}))
-    targets_only = Problem(problem.X, problem.is_target, [np.zeros_like(problem.is_target)], problem.splits)
+    plain = estimator.with_params({"threshold": "training"} | ({"guard": False} if hasattr(method, "guard") else {}))
+    targets_only = replace(problem, tasks=[np.zeros_like(problem.is_target)])
     (shares,), sizes = _fold_scores(plain, candidates, targets_only, "consistency")
     rejected = np.nan_to_num(shares) @ sizes / sizes.sum()
     reject = np.array([params.get("reject", estimator.reject) for params in candidates])
     excess = rejected - reject - 2 * np.sqrt(reject * (1 - reject) / sizes[sizes > 0].mean())
-    complexity = np.array([method._with(params)._complexity() for params in candidates])
+    complexity = np.array([method.with_params(params).complexity() for params in candidates])
     best = np.where(excess <= 0, complexity, -np.inf).argmax() if (excess <= 0).any() else excess.argmin()
     return Choice(candidates, "consistency", shares, rejected, int(best))
 
 
-def _with_members(estimator: Detector, candidates: list[Params], problem: Problem) -> list[list[Params]]:
-    """Each task's candidates. A method made of members first has them ranked, one by one, on the task's outliers."""
-    method = estimator._method()
-    auditions = [] if "members" in candidates[0] else method._auditions()
-    if not auditions:
-        return [candidates] * len(problem.tasks)
-    casts = []
-    for fold_scores in _fold_scores(estimator, auditions, problem, "auroc")[0]:
-        order = np.argsort(-_highest(auditions, "auroc", fold_scores).mean_scores.round(12), kind="stable")
-        casts.append(method._cast([auditions[index] for index in order]))
-    return [[params | cast for params in candidates] for cast in casts]
+def _preselected(estimator: Detector, first: Params, problem: Problem) -> list[Params]:
+    """What the method settles for each task before its grid, of which `first` is a point. Tasks share the fits."""
+    found: dict[str, Array] = {}
+
+    def rank(task: int, candidates: list[Params]) -> list[Params]:
+        if (key := repr(candidates)) not in found:
+            found[key] = _fold_scores(estimator, candidates, problem, "auroc")[0]
+        means = _highest(candidates, "auroc", found[key][task]).mean_scores
+        return [candidates[index] for index in np.argsort(-means.round(12), kind="stable")]
+
+    method = estimator.with_params(first).method
+    return [method.preselect(partial(rank, task)) for task in range(len(problem.tasks))]
 
 
 def search(estimator: Detector, grid: Grid, problem: Problem, scoring: str) -> list[Choice]:
@@ -215,17 +217,13 @@ def search(estimator: Detector, grid: Grid, problem: Problem, scoring: str) -> l
     labelled = [task for task, mask in enumerate(problem.tasks) if scoring != "consistency" and mask[validated].any()]
     choices: dict[int, Choice] = {}
     if labelled:
-        part = Problem(
-            problem.X, problem.is_target, [problem.tasks[task] for task in labelled], problem.splits, problem.groups
-        )
-        own = _with_members(estimator, candidates, part)
-        same = own[0] is candidates
-        results, _ = _fold_scores(
-            estimator, candidates if same else [params for some in own for params in some], part, scoring
-        )
-        for position, task in enumerate(labelled):
-            start = 0 if same else position * len(candidates)
-            choices[task] = _highest(own[position], scoring, results[position, start : start + len(candidates)])
+        part = replace(problem, tasks=[problem.tasks[task] for task in labelled])
+        settled = _preselected(estimator, candidates[0], part)
+        distinct = [own for index, own in enumerate(settled) if own not in settled[:index]]
+        results, _ = _fold_scores(estimator, [one | own for own in distinct for one in candidates], part, scoring)
+        for task, own, scores in zip(labelled, settled, results, strict=True):
+            own_scores = np.split(scores, len(distinct))[distinct.index(own)]
+            choices[task] = _highest([one | own for one in candidates], scoring, own_scores)
     if len(labelled) < len(problem.tasks):
         consistent = _most_complex_consistent(estimator, candidates, problem)
         choices = dict.fromkeys(range(len(problem.tasks)), consistent) | choices
