@@ -85,3 +85,14 @@ def test_a_tables_own_diagnoses_are_not_overlooked(tmp_path):
 def test_a_stats_file_is_not_taken_for_a_broken_table(tmp_path):
     with pytest.raises(InputError, match="one file of a run"):
         load({"path": str(write_runs(tmp_path, ["a"]) / "a/stats/aseg.stats")})
+
+
+def test_a_code_for_missing_is_no_volume(tmp_path):
+    tables = group_tables(write_runs(tmp_path, list("abcdefghijk")))
+    tables["aseg"].loc["a", "Left-Hippocampus"] = 9999
+    tables["aseg"].loc["b", "Left-Hippocampus"] = -999
+    keys = {"path": write_tables(tmp_path / "tables", tables)}
+    with pytest.raises(InputError, match=r"missing_values: \[9999\]"):
+        load(keys)
+    qc = qc_of(load(keys | {"missing_values": [9999]}))
+    assert qc["a"] == qc["b"] == "excluded: lacks Left-Hippocampus"

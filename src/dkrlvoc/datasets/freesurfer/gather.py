@@ -14,6 +14,7 @@ from dkrlvoc.datasets.freesurfer.label_sheets import label_column, visit_rows
 from dkrlvoc.datasets.freesurfer.runs import find
 from dkrlvoc.datasets.freesurfer.scan import BrainReason, Scan
 from dkrlvoc.datasets.join import skipped_lines
+from dkrlvoc.datasets.keys import Cases
 from dkrlvoc.datasets.samples import Sample, name_apart, spell_patients
 from dkrlvoc.datasets.sheets.sheet import Sheet, read_sheet
 from dkrlvoc.errors import InputError
@@ -31,7 +32,8 @@ def gather(source: FreeSurfer, covariates: Mapping[str, str], new_cases: bool = 
     scans, strays, tables, others = _find_scans(source)
     wanted = [scan for scan in scans if scan.status != "unused"]
     if source.labels:
-        sheet, labelled = read_sheet(source.labels, source.as_dict()), not new_cases
+        labelled = not new_cases
+        sheet = read_sheet(source.labels, source if labelled else Cases.from_dict(source.as_dict()))
         index = _index_of_sheet(sheet, _present(sheet, source) if new_cases else source, covariates, wanted, labelled)
         others += skipped_lines(sheet) + join_sheet(wanted, strays, index, labelled)
     else:

@@ -14,9 +14,11 @@ from dkrlvoc.datasets.freesurfer.regions import PARCELS, TIV, add_totals, measur
 from dkrlvoc.datasets.freesurfer.runs import Place
 from dkrlvoc.datasets.freesurfer.scan import BrainReason, Scan
 from dkrlvoc.datasets.join import skipped_lines
+from dkrlvoc.datasets.keys import SheetKeys
 from dkrlvoc.datasets.labels import fold
 from dkrlvoc.datasets.reasons import Reason
 from dkrlvoc.datasets.samples import Sample
+from dkrlvoc.datasets.sheets.missing_codes import USUAL_CODES
 from dkrlvoc.datasets.sheets.sheet import Sheet, read_sheet
 from dkrlvoc.errors import InputError
 
@@ -74,8 +76,8 @@ def _read(path: Path, source: FreeSurfer) -> Sheet:
     """The sheet-reading keys are the label sheet's. With one, a table takes them only if it cannot do without."""
     if source.labels and Path(source.labels).resolve() != path.resolve():
         with suppress(InputError):
-            return read_sheet(path, {})
-    return read_sheet(path, source.as_dict())
+            return read_sheet(path, SheetKeys(missing_values=source.missing_values))
+    return read_sheet(path, source)
 
 
 def _starts_like_a_table(path: Path) -> bool:
@@ -130,6 +132,9 @@ def _rows(sheet: Sheet, source: FreeSurfer) -> list[tuple[tuple[str, ...], Scan]
     days = columns.read_dates(sheet, sheet.find(source.date or "", *columns.DATE_COLUMNS))
     ratings = columns.cells(sheet, sheet.find("OVERALLQC"))
     measures = _measure_columns(sheet)
+    # Among fewer rows a true volume of 888 mm³ would often stand out.
+    if len(sheet) >= 10:
+        sheet.refuse_codes(measures, known=USUAL_CODES[USUAL_CODES < 0].tolist())
     values = np.column_stack([sheet.numbers(column) for column in measures]).tolist()
 
     rows: list[tuple[tuple[str, ...], Scan]] = []

@@ -48,7 +48,7 @@ def visit_rows(
     ids = columns.cells(sheet, id_column)
     adni = bool(sheet.find("PTID", "RID")) or any(map(is_adni, ids))
     labels = _labels(sheet, label, source.label_map, adni) if label else None
-    values = read_covariates(sheet, covariates)
+    values = read_covariates(sheet, covariates, known=(-1, -4) if adni else ())
     patient = sheet.require(source.group, "group") if source.group else _patient_column(sheet, ids)
     rows = read_rows(sheet, ids, labels, patient, values.apply(_without_adni_gaps) if adni else values)
 
@@ -83,7 +83,7 @@ def _patient_column(sheet: Sheet, ids: list[str]) -> str | None:
 
 
 def _labels(sheet: Sheet, column: str, label_map: Mapping[str, str], adni: bool) -> list[str]:
-    labels = sheet.text(column)
+    labels = sheet.answers(column)
     if adni:
         built_in = _ADNI_LABELS | (_ADNI_CODES if fold(column) in ("diagnosis", "dxcurren") else {})
         users = {fold(old) for old in label_map}
