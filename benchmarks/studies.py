@@ -6,7 +6,7 @@ import pandas as pd
 
 from dkrlvoc.config.resolve import resolve
 from dkrlvoc.config.settings import Sampling
-from dkrlvoc.datasets.registry import source_of
+from dkrlvoc.datasets.registry import KINDS, source_of
 from dkrlvoc.datasets.study import Study, make_study
 from dkrlvoc.evaluation.outcomes import Outcome
 from dkrlvoc.evaluation.protocols import evaluate
@@ -17,7 +17,7 @@ Spec = dict[str, Any]
 
 
 def spec_of(**dataset: Any) -> Spec:
-    return resolve({"datasets": {"data": dataset}})["datasets"]["data"]
+    return resolve({"datasets": {"data": dataset}}, KINDS)["datasets"]["data"]
 
 
 def read(spec: Spec) -> Study:

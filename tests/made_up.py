@@ -5,7 +5,7 @@ import pandas as pd
 
 from dkrlvoc.config.resolve import resolve
 from dkrlvoc.config.settings import Sampling
-from dkrlvoc.datasets.registry import source_of
+from dkrlvoc.datasets.registry import KINDS, source_of
 from dkrlvoc.datasets.study import make_study
 from dkrlvoc.evaluation.protocols import evaluate
 from dkrlvoc.evaluation.splits import make_splits
@@ -26,7 +26,7 @@ def visits(healthy=20, ill=10, each=2, shift=2.0, seed=0):
 
 
 def spec_of(dataset, **settings):
-    return resolve({"datasets": {"data": dataset}, **settings})["datasets"]["data"]
+    return resolve({"datasets": {"data": dataset}, **settings}, KINDS)["datasets"]["data"]
 
 
 def study_of(folder, table, **keys):

@@ -59,10 +59,7 @@ def _run(options: list[str]) -> None:
     if not given.configfile and (config := Path(given.directory, CONFIG)).is_file():
         defaults += ["--configfile", str(config)]
     if path := given.configfile or (defaults[-1] if "--configfile" in defaults else None):
-        try:
-            check_yaml(path)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
+        check_yaml(path)
     # --snakefile takes one value, so it ends the list of config files before a stage could be swallowed.
     os.execv(
         sys.executable, [sys.executable, "-m", "snakemake", *defaults, "--snakefile", str(ROOT / "Snakefile"), *options]

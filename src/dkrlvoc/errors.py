@@ -1,7 +1,10 @@
 """The errors that users are meant to read."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
+
+ERROR_PREFIX = "Error: "
 
 
 class InputError(ValueError):
@@ -10,6 +13,15 @@ class InputError(ValueError):
 
 class NotComputable(ValueError):
     """A method cannot be fitted to these rows. The workflow records the reason and goes on with other tasks."""
+
+
+@contextmanager
+def about(subject: object) -> Iterator[None]:
+    """Put the file or dataset that it concerns in front of any InputError."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{subject}: {error}") from error
 
 
 def suggest(wrong: str, valid: Iterable[str], most: int = 12) -> str:

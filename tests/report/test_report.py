@@ -349,5 +349,5 @@ def test_snakemake_makes_its_own_report(run):
 
 
 def test_the_report_needs_neither_scikit_learn_nor_pyplot():
-    code = "import sys, dkrlvoc.pipeline.steps.report; print({'sklearn', 'matplotlib.pyplot'} & set(sys.modules))"
+    code = "import sys, dkrlvoc.report.page; print({'sklearn', 'matplotlib.pyplot'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

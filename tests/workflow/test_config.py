@@ -9,6 +9,7 @@ from running import ROOT, run_workflow
 
 from dkrlvoc.config.bundle import bundled_yaml
 from dkrlvoc.config.resolve import resolve
+from dkrlvoc.datasets.registry import KINDS
 from dkrlvoc.datasets.table.kind import Table
 from dkrlvoc.datasets.tasks import resolve_tasks
 from dkrlvoc.errors import InputError
@@ -58,7 +59,7 @@ def test_snakemake_shows_a_mistake_in_one_line_and_writes_nothing(tmp_path):
 
 
 def test_the_demo_never_writes_to_a_studys_folder():
-    assert resolve({"output": "results"})["output"] == "demo-results"
+    assert resolve({"output": "results"}, KINDS)["output"] == "demo-results"
 
 
 def test_defaults_depend_on_the_kind():
@@ -72,12 +73,12 @@ def test_defaults_depend_on_the_kind():
 @pytest.mark.parametrize(("name", "n_datasets"), [("paper", 2), ("benchmarks", 17), ("template", 4)])
 def test_the_shipped_configs_are_valid(name, n_datasets):
     text = (ROOT / f"config/{name}.yaml").read_text(encoding="utf-8")
-    assert len(resolve(yaml.safe_load(text.replace("\n#  ", "\n  ")))["datasets"]) == n_datasets
+    assert len(resolve(yaml.safe_load(text.replace("\n#  ", "\n  ")), KINDS)["datasets"]) == n_datasets
 
 
 def test_the_manual_has_every_key():
     schema, manual = bundled_yaml("workflow/schemas/config.schema.yaml"), (ROOT / "config/README.md").read_text()
-    kinds = [kind["properties"] for kind in schema["$defs"]["kinds"].values()]
+    kinds = [kind.schema()["properties"] for kind in KINDS.values()]
     keys = {key for keys in (schema["properties"], schema["$defs"]["dataset"], *kinds) for key in keys}
     assert [key for key in sorted(keys) if f"`{key}`" not in manual] == []
 
@@ -85,7 +86,7 @@ def test_the_manual_has_every_key():
 def test_a_tilde_is_the_home_folder_in_every_path(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     dataset = {"kind": "freesurfer", "path": ["~/a", "~/b"], "apply_to": {"path": "~/new", "labels": "~/new.csv"}}
-    config = resolve({"output": "~/out", "datasets": {"adni": dataset}})
+    config = resolve({"output": "~/out", "datasets": {"adni": dataset}}, KINDS)
     spec = config["datasets"]["adni"]
     paths = [config["output"], *spec["path"], *spec["apply_to"]["path"], spec["apply_to"]["labels"]]
     assert paths == [str(tmp_path / name) for name in ("out", "a", "b", "new", "new.csv")]

@@ -10,6 +10,7 @@ from small_study import TABLE, due, jobs_in, write_study, write_table
 from dkrlvoc import files
 from dkrlvoc.config.resolve import resolve
 from dkrlvoc.config.yaml_file import check_yaml
+from dkrlvoc.datasets.registry import KINDS
 from dkrlvoc.demo.data import write_demo_data
 from dkrlvoc.errors import InputError
 from dkrlvoc.files import write_text
@@ -116,7 +117,7 @@ def test_odd_spaces_that_are_meant_and_merged_keys_pass(tmp_path):
 @pytest.mark.parametrize("names", [("clinic", "Clinic"), (1, "1")])
 def test_two_datasets_never_share_a_folder(names):
     with pytest.raises(InputError, match="Rename"):
-        resolve({"datasets": {name: {"kind": "table", "path": "a.csv"} for name in names}})
+        resolve({"datasets": {name: {"kind": "table", "path": "a.csv"} for name in names}}, KINDS)
 
 
 def test_the_command_names_a_tab_before_snakemake_stumbles(tmp_path):

@@ -1,9 +1,13 @@
 """The workflow as a module of somebody else's."""
 
+import re
+
 import pytest
 import yaml
-from running import run_workflow
+from running import ROOT, run_workflow
 from small_study import TABLE, copy_checkout, due, jobs_in, write_study
+
+from dkrlvoc.tsv import read_tsv
 
 PARENT = """
 module one_class:
@@ -40,6 +44,18 @@ def test_a_rule_of_the_parent_uses_a_result(tmp_path):
     )
     assert (tmp_path / "results/report.html").exists()
     assert due(tmp_path, config, snakefile, stages=()) == set()
+
+
+@pytest.mark.slow
+def test_the_manuals_rule_supplies_a_feature_table(tmp_path):
+    section = (ROOT / "docs/cluster.md").read_text(encoding="utf-8").partition("### Features from a rule of yours")[2]
+    rule, keys = re.findall(r"```\w+\n(.*?)```", section, re.DOTALL)[:2]
+    config, snakefile = write_study(tmp_path, "slides"), parent(tmp_path, PARENT + rule)
+    config["datasets"]["fewer"] = yaml.safe_load(keys)["one_class"]["datasets"]["fewer"]
+    run_workflow(tmp_path, {"one_class": config}, "one_class_evaluate", snakefile=snakefile)
+    assert read_tsv(tmp_path / "results/fewer/features/all.tsv").shape == (30, 3 + 10)
+    assert read_tsv(tmp_path / "results/metrics.tsv").query("dataset == 'fewer'")["auroc"].notna().all()
+    assert due(tmp_path, {"one_class": config}, snakefile, stages=["one_class_evaluate"]) == set()
 
 
 @pytest.mark.slow

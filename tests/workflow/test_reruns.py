@@ -1,16 +1,19 @@
 """After a change, the jobs that depend on it are due, and no others."""
 
+import os
 import shutil
+import socket
 from copy import deepcopy
 from types import SimpleNamespace
 
 import pytest
 from image_helpers import save
-from running import run_workflow
+from running import run_command, run_workflow
 from small_study import STAGES, TABLE, assert_same_results, copy_checkout, due, jobs_in, write_study, write_table
 
 from dkrlvoc.arrays import load_tree
-from dkrlvoc.pipeline.fingerprints import shards
+from dkrlvoc.files import write_text
+from dkrlvoc.pipeline.fingerprints import code_files, shards
 
 pytestmark = pytest.mark.xdist_group("reruns")
 
@@ -109,6 +112,65 @@ def test_a_table_reruns_its_evaluation_and_models(study):
     assert study.due() == from_reading(TABLE) | TABLE_MODELS
 
 
+@pytest.mark.parametrize("seconds", [-1e6, 1e6], ids=["older", "from the future"])
+def test_a_table_that_is_swapped_is_noticed_whatever_its_time(study, seconds):
+    """By itself, Snakemake notices only an input that is newer than the results."""
+    write_table(path := study.folder / study.config["datasets"][TABLE]["path"], rows=61)
+    os.utime(path, (0, path.stat().st_mtime + seconds))
+    assert study.due() == from_reading(TABLE) | TABLE_MODELS
+
+
+def test_forcing_a_stage_redoes_its_work_and_nothing_before_it(study, finished):
+    def forced(*options):
+        return due(study.folder, study.config, study.snakefile, options)
+
+    evaluating = {job for job in finished.jobs if any(step in job for step in ("split", "evaluate", "tabulate"))}
+    assert forced("evaluate", "-f") == evaluating | {"summarise"}
+    assert forced(*STAGES, "-R", "models") == TABLE_MODELS
+    assert forced(*STAGES, "-R", "features") == finished.jobs
+
+
+@pytest.mark.slow
+def test_the_command_forces_the_report(study):
+    options = ("--configfile", "study.yaml", "--verbose")
+    run_command(study.folder, "run", "report", *options)
+    redone = jobs_in(run_command(study.folder, "run", "report", "-f", *options).stdout)
+    assert redone == {"report", "slides/illustrate", "brains/illustrate"}
+
+
+def test_one_f1_table_can_be_asked_for(study):
+    (study.folder / (table := "results/slides/f1/stain.paper.tsv")).unlink()
+    assert due(study.folder, study.config, study.snakefile, [table]) == {"slides/tabulate"}
+
+
+def test_a_dry_run_changes_no_result_marker_or_lock(study):
+    def state():
+        folders = [study.folder / name for name in ("results", ".snakemake/dkrlvoc", ".snakemake/locks")]
+        return {path: path.stat().st_mtime_ns for folder in folders for path in folder.rglob("*")}
+
+    (study.folder / "results" / TABLE / "models/healthy_vs_rest.all.knn.npz").unlink()
+    shutil.rmtree(study.folder / ".snakemake/dkrlvoc")
+    write_text(study.folder / f".snakemake/dkrlvoc/runs/{socket.gethostname()}.1", "results/")
+    write_text(study.folder / ".snakemake/locks/0.output.lock", "results/metrics.tsv\n")
+    before = state()
+    assert study.due() > TABLE_MODELS
+    assert state() == before
+
+
+def test_the_code_of_a_job_is_followed_through_every_kind_of_import(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    modules = {
+        "mine/__init__": "",
+        "mine/a": "from . import b\nimport helper",
+        "mine/b": "from .c import x",
+        "mine/c": "",
+    }
+    for name, text in (modules | {"helper": "", "unused": "", "script": ""}).items():
+        write_text(f"{name}.py", text)
+    found = {str(path) for path in code_files(tmp_path / "script.py", "mine.a")}
+    assert found == {f"{name}.py" for name in (*modules, "helper")}
+
+
 def test_a_new_method_and_a_new_grid_run_only_that_method_and_the_summaries(study):
     study.config["datasets"]["brains"]["methods"] = ["knn", "pca"]
     study.config["datasets"]["slides"]["grid"] = {"knn": {"n_neighbors": [2]}}
@@ -121,10 +183,11 @@ def test_a_new_method_and_a_new_grid_run_only_that_method_and_the_summaries(stud
         ("datasets/images/features/stain.py", EXTRACTION | from_reading("slides")),
         ("methods/knn.py", evaluation("slides") | evaluation("brains") | evaluation(TABLE) | TABLE_MODELS),
         ("methods/mst.py", set()),
+        ("datasets/benchmark/benchmarks.yaml", set()),
     ],
 )
 def test_a_change_to_the_code_reruns_the_jobs_that_use_it(study, module, expected):
-    study.edit_code(module, "EDITED = True\n")
+    study.edit_code(module, "# Edited\n")
     assert study.due() == expected
 
 

@@ -1,25 +1,25 @@
+import os
 import re
+from dataclasses import asdict
 from pathlib import Path
 
-from dkrlvoc.pipeline import resources as sizes
-from dkrlvoc.pipeline.plan import JOINED_TABLES, make_plan
+from dkrlvoc.config.yaml_file import check_yaml
+from dkrlvoc.errors import about
+from dkrlvoc.pipeline import fingerprints, resources as sizes
+from dkrlvoc.pipeline.dataset_plan import can_be_input, method_module
+from dkrlvoc.pipeline.plan import Plan, one_line_errors
+from dkrlvoc.pipeline.resuming import STATE
 
-plan = make_plan(config, workflow.overwrite_configfiles or [])
-if workflow.is_main_process:
-    plan.prepare(on_cluster=workflow.nodes is not None)
+with one_line_errors():
+    for file in workflow.configfiles:
+        check_yaml(file)
+    with about(", ".join(map(str, workflow.configfiles)) or "config"):
+        plan = Plan(config, in_parent=Path(workflow.basedir).resolve() != HOME.resolve())
 
-OUT = Path(plan.output)
+OUT = plan.output
 DATASET = OUT / "{dataset}"
 LOGS = OUT / "logs/{dataset}"
 ENV = "../../envs/dkrlvoc.yaml"
-
-# Jobs on this machine take slots, so that `--cores 8` on two cores does not hold eight of them in memory.
-if "slots" not in workflow.global_resources:
-    workflow.register_resource("slots", sizes.local_slots())
-
-
-resource_scopes:
-    slots="local",
 
 
 wildcard_constraints:
@@ -28,19 +28,50 @@ wildcard_constraints:
     part="[^/]+",
 
 
-def fetched(dataset):
-    """The dataset's plan, once its files are there to be listed."""
-    if dataset.must_fetch:
-        checkpoints.fetch.get(dataset=dataset.key)
-    return dataset
+def datasets_where(condition):
+    return "|".join(re.escape(dataset.folder.name) for dataset in filter(condition, plan)) or "(?!)"
+
+
+def setting(part):
+    return lambda wildcards: plan[wildcards].param(part)
+
+
+# Three params stand in for what Snakemake does not see: imported code, files in folders, and a job's unnamed files.
+def code_of(script, *modules):
+    return fingerprints.of_code(HOME / "scripts" / script, *modules)
+
+
+def unseen_files(files, tables):
+    """Those that are no input of the rule."""
+    return fingerprints.of_files(sorted({*files, *tables} - set(as_input(tables))))
 
 
 def redo_count(job):
-    return lambda wildcards: plan.redo_count(job.format(**wildcards))
+    return lambda wildcards: plan.ledger.redo_count(OUT / f"logs/{job.format(**wildcards)}.log")
 
 
-def datasets_where(condition):
-    return "|".join(re.escape(key) for key, dataset in plan.datasets.items() if condition(dataset)) or "(?!)"
+def method_entry(wildcards):
+    return asdict(plan[wildcards].method(wildcards.method))
+
+
+def method_code(script):
+    return lambda wildcards: code_of(script, method_module(plan[wildcards].method(wildcards.method)))
+
+
+def fetched(dataset):
+    """The dataset's plan, once its files are there to be listed."""
+    if dataset.must_fetch:
+        checkpoints.fetch.get(dataset=dataset.folder.name)
+    return dataset
+
+
+def scoring_code(wildcards):
+    source = plan[wildcards].source
+    return code_of("apply_models.py", source.reader_module, *source.extraction_modules())
+
+
+def as_input(tables):
+    return list(filter(can_be_input, tables))
 
 
 def threads_of(needs):
@@ -64,5 +95,5 @@ def fitting(wildcards):
 
 
 def bookkeeping(wildcards):
-    datasets = [plan[wildcards]] if "dataset" in wildcards.keys() else plan.datasets.values()
+    datasets = [plan[wildcards]] if "dataset" in wildcards.keys() else plan
     return sizes.bookkeeping(sum(dataset.n_samples for dataset in datasets))

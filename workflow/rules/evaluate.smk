@@ -1,6 +1,15 @@
+# The tables that stay in each dataset's folder, and those to which each dataset contributes its rows.
+OWN_TABLES = ["predictions.tsv", "deviations.tsv"]
+JOINED_TABLES = [
+    f"{name}.tsv" for name in ("metrics", "intervals", "parameters", "timings", "f1_by_reject", "f1_by_test_size")
+]
+TABLE_PARTS = [f"work/tables/{name}" for name in JOINED_TABLES]
+
+
 rule split:
     input:
         study=DATASET / "work/study.npz",
+        tables=lambda wildcards: as_input(plan[wildcards].given_splits),
         checked=ancient(DATASET / "work/checked"),
     output:
         splits=DATASET / "splits.tsv",
@@ -13,9 +22,12 @@ rule split:
     resources:
         **resources_of(bookkeeping),
     params:
-        step=lambda wildcards: plan[wildcards].split(),
+        splitting=setting("splitting"),
+        files=lambda wildcards: unseen_files([], plan[wildcards].given_splits),
+        code=code_of("split_samples.py"),
+        redo=redo_count("{dataset}/split"),
     script:
-        "../../scripts/run_step.py"
+        "../../scripts/split_samples.py"
 
 
 use rule split as reuse_splits with:
@@ -40,42 +52,51 @@ rule evaluate_method:
     resources:
         **resources_of(fitting),
     params:
-        step=lambda wildcards: plan[wildcards].evaluate(wildcards.method, wildcards.part),
+        method=method_entry,
+        fitting=setting("fitting"),
+        feature_sets=lambda wildcards: plan[wildcards].parts[wildcards.part].feature_sets,
+        protocols=lambda wildcards: plan[wildcards].parts[wildcards.part].protocols,
+        sweep=lambda wildcards: plan[wildcards].param("sweep") if wildcards.part == "sweep" else None,
+        code=method_code("evaluate_method.py"),
     script:
-        "../../scripts/run_step.py"
+        "../../scripts/evaluate_method.py"
 
 
-for number, dataset in enumerate(plan.datasets.values(), 1):
+# A rule for each dataset, since each has its own F1 tables.
+for number, dataset in enumerate(plan, 1):
 
     rule:
         name:
             f"tabulate_{number}"
         input:
-            study=f"{dataset.folder}/work/study.npz",
+            study=dataset.folder / "work/study.npz",
             splits=dataset.splits_file,
             outcomes=dataset.outcome_files(),
         output:
-            predictions=f"{dataset.folder}/predictions.tsv",
-            deviations=f"{dataset.folder}/deviations.tsv",
-            f1=list(dataset.f1_files().values()),
-            tables=[f"{dataset.folder}/work/tables/{name}.tsv" for name in JOINED_TABLES],
+            tables=[dataset.folder / name for name in OWN_TABLES + TABLE_PARTS],
+            f1=list(dataset.f1_files()),
         log:
-            OUT / f"logs/{dataset.key}/tabulate.log",
+            OUT / f"logs/{dataset.folder.name}/tabulate.log",
         conda:
             ENV
         resources:
             **resources_of(lambda wildcards, dataset=dataset: sizes.bookkeeping(dataset.n_samples)),
         params:
-            step=lambda wildcards, dataset=dataset: dataset.tabulate(),
+            splitting=dataset.param("splitting"),
+            sweep=dataset.param("sweep"),
+            fitted_as=dataset.fitted_as,
+            f1=dataset.f1_files(),
+            headline_set=lambda wildcards, dataset=dataset: dataset.source.headline_set(),
+            code=code_of("tabulate_results.py"),
         script:
-            "../../scripts/run_step.py"
+            "../../scripts/tabulate_results.py"
 
 
 rule summarise:
     input:
-        tables=plan.each(*(f"work/tables/{name}.tsv" for name in JOINED_TABLES)),
+        parts=plan.each(*TABLE_PARTS),
     output:
-        tables=[OUT / f"{name}.tsv" for name in JOINED_TABLES],
+        tables=[OUT / name for name in JOINED_TABLES],
         f1=report(OUT / "f1.tsv", caption="../report/f1.rst", category="Tables"),
         ranks=OUT / "ranks.tsv",
         versions=OUT / "versions.tsv",
@@ -87,14 +108,15 @@ rule summarise:
     resources:
         **resources_of(bookkeeping),
     params:
-        step=lambda wildcards: plan.summarise(),
+        config=plan.config,
+        code=code_of("summarise_results.py"),
     script:
-        "../../scripts/run_step.py"
+        "../../scripts/summarise_results.py"
 
 
 rule evaluate:
     input:
         rules.features.input,
         rules.summarise.output,
-        plan.each("predictions.tsv", "deviations.tsv"),
-        [[dataset.splits_file, *dataset.f1_files().values()] for dataset in plan.datasets.values()],
+        plan.each(*OWN_TABLES),
+        [[dataset.splits_file, *dataset.f1_files()] for dataset in plan],

@@ -1,21 +1,26 @@
-# Compute nodes are often offline.
+# This run's own, so that data that were fetched and then deleted are fetched again.
+FETCHED = STATE / "fetched" / os.urandom(8).hex()
+
+
+# Local, since compute nodes are often offline.
 checkpoint fetch:
     output:
-        marker=DATASET / "work/fetched",
+        touch(FETCHED / "{dataset}"),
     log:
         LOGS / "fetch.log",
     localrule: True
     conda:
         ENV
     params:
-        step=lambda wildcards: plan[wildcards].fetch(),
+        source=lambda wildcards: plan[wildcards].source.as_dict(),
+        demo=plan.config["demo"],
     script:
-        "../../scripts/run_step.py"
+        "../../scripts/fetch_data.py"
 
 
 rule extract:
     input:
-        history=plan.history_start(),
+        history=history,
     output:
         shard=DATASET / "work/shards/{shard}.npz",
     log:
@@ -26,40 +31,51 @@ rule extract:
     resources:
         **resources_of(extraction),
     params:
-        step=lambda wildcards: plan[wildcards].extract(wildcards.shard),
+        source=lambda wildcards: plan[wildcards].source.for_extraction().as_dict(),
+        paths=lambda wildcards: plan[wildcards].shards[wildcards.shard],
+        files=lambda wildcards: fingerprints.of_files(plan[wildcards].shards[wildcards.shard]),
+        code=lambda wildcards: code_of("extract_features.py", *plan[wildcards].source.extraction_modules()),
     script:
-        "../../scripts/run_step.py"
+        "../../scripts/extract_features.py"
 
 
 # A rule for each dataset, since each has its own feature sets.
-for number, dataset in enumerate(plan.datasets.values(), 1):
+for number, dataset in enumerate(plan, 1):
 
     rule:
         name:
             f"read_{number}"
         input:
+            tables=lambda wildcards, dataset=dataset: as_input(fetched(dataset).source.tables()),
             shards=lambda wildcards, dataset=dataset: fetched(dataset).shard_files(),
-            history=plan.history_start(),
+            history=history,
         output:
             features=dataset.feature_files(),
-            qc=f"{dataset.folder}/qc.tsv",
-            description=f"{dataset.folder}/dataset.json",
-            study=f"{dataset.folder}/work/study.npz",
+            qc=dataset.folder / "qc.tsv",
+            description=dataset.folder / "dataset.json",
+            study=dataset.folder / "work/study.npz",
         log:
-            OUT / f"logs/{dataset.key}/read.log",
+            OUT / f"logs/{dataset.folder.name}/read.log",
         conda:
             ENV
         resources:
             **resources_of(lambda wildcards, dataset=dataset: sizes.bookkeeping(dataset.n_samples)),
         params:
-            step=lambda wildcards, dataset=dataset: fetched(dataset).read(),
+            name=lambda wildcards, dataset=dataset: dataset.name,
+            source=dataset.source.as_dict(),
+            sampling=dataset.param("sampling"),
+            files=lambda wildcards, dataset=dataset: unseen_files(fetched(dataset).files, dataset.source.tables()),
+            code=code_of("read_dataset.py", dataset.source.__module__, dataset.source.reader_module),
+            redo=redo_count(f"{dataset.folder.name}/read"),
         script:
-            "../../scripts/run_step.py"
+            "../../scripts/read_dataset.py"
 
 
+# A job of its own, so that qc.tsv survives the stop.
 rule check_exclusions:
     input:
         description=DATASET / "dataset.json",
+        qc=DATASET / "qc.tsv",
     output:
         marker=DATASET / "work/checked",
     log:
@@ -68,13 +84,13 @@ rule check_exclusions:
     conda:
         ENV
     params:
-        step=lambda wildcards: plan[wildcards].check(),
+        max_excluded=setting("max_excluded"),
     script:
-        "../../scripts/run_step.py"
+        "../../scripts/check_exclusions.py"
 
 
 rule features:
     input:
-        plan.fetch_markers(),
-        [dataset.feature_files() for dataset in plan.datasets.values()],
+        [FETCHED / dataset.folder.name for dataset in plan if dataset.must_fetch],
+        [dataset.feature_files() for dataset in plan],
         plan.each("qc.tsv", "dataset.json", "work/checked"),

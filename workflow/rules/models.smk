@@ -11,16 +11,19 @@ rule fit_models:
     resources:
         **resources_of(fitting),
     params:
-        step=lambda wildcards: plan[wildcards].fit(wildcards.method),
+        method=method_entry,
+        fitting=setting("fitting"),
+        code=method_code("fit_models.py"),
         redo=redo_count("{dataset}/fit.{method}"),
     script:
-        "../../scripts/run_step.py"
+        "../../scripts/fit_models.py"
 
 
 rule apply_models:
     input:
         study=DATASET / "work/study.npz",
         listings=lambda wildcards: plan[wildcards].model_listings(),
+        tables=lambda wildcards: as_input(plan[wildcards].case_tables),
     output:
         listing=DATASET / "models/index.tsv",
         cases=DATASET / "new_cases.tsv",
@@ -32,13 +35,15 @@ rule apply_models:
     resources:
         **resources_of(bookkeeping),
     params:
-        step=lambda wildcards: plan[wildcards].apply(),
+        apply_to=lambda wildcards: plan[wildcards].keys.get("apply_to"),
+        files=lambda wildcards: unseen_files(plan[wildcards].case_files, plan[wildcards].case_tables),
+        code=scoring_code,
         redo=redo_count("{dataset}/apply"),
     script:
-        "../../scripts/run_step.py"
+        "../../scripts/apply_models.py"
 
 
 rule models:
     input:
         rules.features.input,
-        plan.model_targets(),
+        expand(rules.apply_models.output, dataset=[dataset.folder.name for dataset in plan if dataset.settings.models]),

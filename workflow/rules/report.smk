@@ -11,22 +11,24 @@ rule illustrate:
     resources:
         **resources_of(bookkeeping),
     params:
-        step=lambda wildcards: plan[wildcards].illustrate(plan.config["show_participants"]),
+        source=lambda wildcards: plan[wildcards].source.as_dict(),
+        show_participants=plan.config["show_participants"],
+        code=lambda wildcards: code_of("illustrate_dataset.py", plan[wildcards].source.__module__),
         redo=redo_count("{dataset}/illustrate"),
     script:
-        "../../scripts/run_step.py"
+        "../../scripts/illustrate_dataset.py"
 
 
 rule write_report:
     input:
         rules.summarise.output,
-        plan.each("dataset.json", "qc.tsv", "predictions.tsv", "deviations.tsv"),
-        plan.picture_folders(),
+        plan.each("dataset.json", "qc.tsv", *OWN_TABLES),
+        plan.each("pictures/index.tsv", where=lambda dataset: dataset.source.has_pictures),
     output:
         html=report(OUT / "report.html", caption="../report/report.rst", category="Report"),
         # Snakemake empties this folder, so it is a private copy of figures/.
         figures=report(
-            directory(f"{plan.history_start()}.figures"),
+            directory(f"{plan.history}.figures"),
             patterns=["{figure}.png"],
             caption="../report/figure.rst",
             category="Figures",
@@ -39,10 +41,10 @@ rule write_report:
     resources:
         **resources_of(bookkeeping),
     params:
-        step=lambda wildcards: plan.report(),
+        code=code_of("write_report.py"),
         redo=redo_count("report"),
     script:
-        "../../scripts/run_step.py"
+        "../../scripts/write_report.py"
 
 
 rule report:

@@ -3,8 +3,8 @@
 A field has the name of its config key. It holds plain values only, since Snakemake compares no others.
 """
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, fields
+from typing import Any, Self
 
 
 @dataclass(frozen=True)
@@ -68,3 +68,35 @@ class Sampling:
     # Of the draw for `max_per_label`.
     seed: int = 0
     synthetic: bool = False
+
+
+def _part(part: Any, keys: dict[str, Any]) -> Any:
+    return part(**{one.name: keys[one.name] for one in fields(part) if one.name in keys})
+
+
+@dataclass(frozen=True)
+class Settings:
+    """All but how the dataset is read, which is its kind's business."""
+
+    sampling: Sampling
+    max_excluded: float
+    splitting: Splitting
+    sweep: Sweep | None
+    fitting: Fitting
+    methods: list[Method]
+    models: list[Method]
+
+    @classmethod
+    def of(cls, keys: dict[str, Any]) -> Self:
+        """From a dataset's resolved keys, as in resolved_config.yaml."""
+        sizes = keys["test_size_sweep"]
+        return cls(
+            # With nothing to draw, a new seed is no reason to read the data again.
+            sampling=_part(Sampling, keys if "max_per_label" in keys else keys | {"seed": 0}),
+            max_excluded=keys["max_excluded"],
+            splitting=_part(Splitting, keys),
+            sweep=Sweep(sizes, keys["repeats"]["paper"], keys["seed"]) if sizes else None,
+            fitting=_part(Fitting, keys),
+            methods=[Method(**method) for method in keys["methods"]],
+            models=[Method(**method) for method in keys["models"]],
+        )

@@ -8,6 +8,9 @@ from jsonschema import Draft202012Validator, ValidationError
 from dkrlvoc.config.bundle import bundled_yaml
 from dkrlvoc.errors import InputError, suggest
 
+# Each kind of dataset by its name: subclasses of datasets.kind.Source, a package that stands on this one.
+Kinds = Mapping[str, Any]
+
 _TYPES = {
     "string": "text",
     "integer": "a whole number",
@@ -62,13 +65,12 @@ def _check(value: Any, schema: dict[str, Any], where: Sequence[object]) -> None:
         )
 
 
-def validate(config: dict[str, Any]) -> None:
+def validate(config: dict[str, Any], kinds: Kinds) -> None:
     schema = bundled_yaml("workflow/schemas/config.schema.yaml")
     _check(config, schema, [])
-    definitions = schema["$defs"]
     for name, dataset in config["datasets"].items():
-        kinds = {"type": "object", "required": ["kind"], "properties": {"kind": {"enum": list(definitions["kinds"])}}}
-        _check(dataset, kinds, ["datasets", name])
-        own = definitions["kinds"][dataset["kind"]]
-        keys = definitions["dataset"] | own["properties"]
-        _check(dataset, own | {"properties": keys, "additionalProperties": False}, ["datasets", name])
+        where = ["datasets", name]
+        _check(dataset, {"type": "object", "required": ["kind"], "properties": {"kind": {"enum": list(kinds)}}}, where)
+        own = kinds[dataset["kind"]].schema()
+        keys = own["properties"] | schema["$defs"]["dataset"]
+        _check(dataset, own | {"properties": keys, "additionalProperties": False}, where)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import yaml
 
-from dkrlvoc.errors import InputError
+from dkrlvoc.errors import InputError, about
 
 # White space that YAML does not take for a space. Text pasted from a web page or a word processor is full of it.
 ODD_SPACE = r"(?:[^\S \r\n]|\u200b)"
@@ -38,7 +38,7 @@ def _check_keys(mapping: yaml.MappingNode) -> None:
         lines[name] = line
 
 
-def check_yaml(path: str | Path) -> None:
+def _check(path: str | Path) -> None:
     try:
         text = Path(path).read_text(encoding="utf-8-sig")
         root = yaml.compose(text, yaml.SafeLoader)
@@ -60,3 +60,8 @@ def check_yaml(path: str | Path) -> None:
             _check_keys(node)
     if not isinstance(root, yaml.MappingNode):
         raise InputError("holds no keys. Start it with `datasets:`.")
+
+
+def check_yaml(path: str | Path) -> None:
+    with about(path):
+        _check(path)

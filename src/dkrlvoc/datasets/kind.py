@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, cast
 
-from dkrlvoc.datasets.keys import TEXT, Cases, Keys, key
+from dkrlvoc.datasets.keys import TEXT, Cases, Keys, Schema, key
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -54,6 +54,10 @@ class Source(Keys):
     # The first of these that a dataset has leads its report.
     headline_sets: ClassVar[tuple[str, ...]] = ("all",)
     has_pictures: ClassVar[bool] = False
+    # Whether whatever lies below `path` may be taken for data.
+    searches_path: ClassVar[bool] = True
+    # The most files in one job of `extract`.
+    shard_size = 256
 
     path: Any = key(TEXT)
     label_map: dict[str, Any] = key({"type": "object", "additionalProperties": {"type": ["string", "integer"]}}, {})
@@ -61,6 +65,12 @@ class Source(Keys):
     @classmethod
     def reader(cls) -> Reader:
         return cast(Reader, import_module(cls.reader_module))
+
+    @classmethod
+    def schema(cls) -> Schema:
+        schema, cases = super().schema(), Cases.schema() | {"additionalProperties": False}
+        schema["properties"]["apply_to"] = cases | {"type": ["string", "array", "object"], "items": TEXT, "minItems": 1}
+        return schema
 
     def as_dict(self) -> dict[str, Any]:
         return {"kind": self.kind} | super().as_dict()
@@ -108,12 +118,20 @@ class Source(Keys):
         """Whether files are still to be downloaded."""
         return False
 
+    def samples_to_download(self) -> int:
+        """Roughly, if only a download can tell how many there are."""
+        return 0
+
     def fetch(self) -> None:
         raise NotImplementedError
 
     def to_extract(self, files: list[Path]) -> list[Path]:
         """Those of `files` whose features take long enough to need jobs of their own."""
         return []
+
+    def for_extraction(self) -> "Source":
+        """With only the keys that `extract` uses, so that a change to another does not repeat it."""
+        return self
 
     def extraction_modules(self) -> list[str]:
         """The code that `extract` runs."""

@@ -5,20 +5,20 @@ import os
 import re
 from collections.abc import Iterable
 from functools import cache
-from importlib.machinery import PathFinder
+from importlib.util import resolve_name
 from pathlib import Path
 from stat import S_ISDIR
 from zlib import crc32
 
 from dkrlvoc.config.bundle import PACKAGE
 
-SHARD_FILES = 256
-_IMPORT = re.compile(r"^\s*from (dkrlvoc[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
-# A new line in a registry changes no existing result.
-_REGISTRY = "registry.py"
+DATA_SUFFIXES = (".yaml", ".json", ".tsv", ".html", ".css", ".js", ".svg", ".npz")
+_IMPORT = re.compile(r"^[ \t]*(?:from ([\w.]+) import (\([^)]*\)|.*)|import (.*))", re.MULTILINE)
+# A new line in a registry changes no existing result. A rule names the entry that its job uses.
+_REGISTRY = re.compile(r"dkrlvoc\..*\.registry")
 
 
-def _digest(parts: Iterable[bytes]) -> str:
+def digest(parts: Iterable[bytes]) -> str:
     return hashlib.sha256(b"\0".join(parts)).hexdigest()[:16]
 
 
@@ -32,44 +32,53 @@ def _stamp(path: str | Path) -> bytes:
 
 
 def of_files(paths: Iterable[str | Path]) -> str:
-    return _digest(map(_stamp, paths))
+    return digest(map(_stamp, paths))
 
 
 @cache
-def _imports(module: str) -> tuple[Path | None, list[str]]:
-    path = PACKAGE.parent.joinpath(*module.split(".")).with_suffix(".py")
-    if not path.is_file():
-        return None, []
-    statements = _IMPORT.findall(path.read_text(encoding="utf-8"))
-    # What is imported from a package may be a module.
-    named = [f"{source}.{name}" for source, names in statements for name in re.findall(r"\w+", names)]
-    return path, [source for source, _ in statements] + named
+def _file_of(module: str) -> Path | None:
+    """Of a module of ours or in the working directory. Installed libraries are the environment's business."""
+    stem = (PACKAGE.parent if module.startswith("dkrlvoc.") else Path()).joinpath(*module.split("."))
+    return next((path for path in (Path(f"{stem}.py"), stem / "__init__.py") if path.is_file()), None)
 
 
 @cache
-def of_code(*modules: str) -> str:
-    """Of these modules of the package, all that they import from it, and the data files beside them."""
-    seen, waiting, files = set(), list(modules), set()
+def _imported(path: Path, module: str) -> list[str]:
+    package = module if path.stem == "__init__" else module.rpartition(".")[0]
+    found = [package] if package else []
+    for source, names, plain in _IMPORT.findall(path.read_text(encoding="utf-8", errors="replace")):
+        source = resolve_name(source, package) if package else source.lstrip(".")
+        # What is imported from a package may be a module.
+        found += [source, *(f"{source}.{name}" for name in re.findall(r"\w+", names))] if source else []
+        found += re.findall(r"\w[\w.]*", plain)
+    return found
+
+
+@cache
+def _data_beside(module: Path) -> list[Path]:
+    """The files that a module names, such as a catalogue. With one in a subfolder go all there, as templates do."""
+    text, nearby = module.read_text("utf-8", "replace"), [*module.parent.glob("*.*"), *module.parent.glob("*/*.*")]
+    named = [path for path in nearby if path.suffix in DATA_SUFFIXES and f'"{path.name}"' in text]
+    return named + [path for folder in {one.parent for one in named} - {module.parent} for path in folder.glob("*.*")]
+
+
+def code_files(script: Path, *modules: str) -> list[Path]:
+    """These modules, all that they and the script import, and the data files that those name."""
+    files, waiting = {}, [*_imported(script, ""), *modules]
     while waiting:
-        if (module := waiting.pop()) not in seen:
-            seen.add(module)
-            path, imported = _imports(module)
-            waiting += imported
-            files |= {path} if path and path.name != _REGISTRY else set()
-    for folder in {path.parent for path in files} - {PACKAGE}:
-        files |= {path for path in folder.rglob("*") if path.suffix in (".yaml", ".html", ".css", ".tsv", ".j2")}
-    return _digest(path.read_bytes() for path in sorted(files))
+        module = waiting.pop()
+        if module not in files and (path := _file_of(module)) and not _REGISTRY.fullmatch(module):
+            files[module] = path
+            waiting += _imported(path, module)
+    return [file for module in sorted(files) for file in (files[module], *sorted(_data_beside(files[module])))]
 
 
-def of_user_module(module: str) -> str:
-    """Of a module or package in the working directory. Installed libraries are the environment's business."""
-    spec = PathFinder.find_spec(module.partition(".")[0], [os.getcwd()])
-    folders = spec and spec.submodule_search_locations
-    files = [path for folder in folders for path in sorted(Path(folder).rglob("*.py"))] if folders else []
-    return _digest(path.read_bytes() for path in files or ([Path(spec.origin)] if spec and spec.origin else []))
+@cache
+def of_code(script: Path, *modules: str) -> str:
+    return digest(path.read_bytes() for path in code_files(script, *modules))
 
 
-def shards(paths: list[Path], most: int = SHARD_FILES) -> dict[str, list[str]]:
+def shards(paths: list[Path], most: int) -> dict[str, list[str]]:
     """Files by the last bits of their names' hashes. A shard splits only when it is full, so the others stay put."""
 
     def split(name: str, members: list[tuple[int, str]]) -> dict[str, list[str]]:

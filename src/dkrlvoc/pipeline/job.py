@@ -1,35 +1,30 @@
-"""Runs one step of the workflow, with its output going to its log."""
+"""What every script does first: its output goes to its log, and its files into the ledger."""
 
-import json
 import os
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import contextmanager
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
-from traceback import print_exc
+from traceback import print_exception
+from types import TracebackType
 from typing import Any
 
-from dkrlvoc.errors import InputError
+from dkrlvoc.errors import ERROR_PREFIX, InputError
 from dkrlvoc.files import before_replacing
-from dkrlvoc.pipeline.ledger import LOG_START, RECORDS, Ledger
+from dkrlvoc.pipeline.fingerprints import of_files
+from dkrlvoc.pipeline.ledger import LOG_START, RECORDS, JobNote, Ledger
 from dkrlvoc.pipeline.resuming import STATE, show_alive
 from dkrlvoc.threads import available_cores
-
-ERROR_PREFIX = "Error: "
 
 
 @dataclass
 class Job:
-    input: Any
-    output: Any
-    settings: dict[str, Any]
     workers: int
     ledger: Ledger
     log: Path
-    redo: int
+    note: JobNote
 
     @contextmanager
     def folder(self, path: Path, draft: Path | None = None) -> Iterator[Path]:
@@ -40,38 +35,38 @@ class Job:
         scratch = draft or STATE / "drafts" / os.urandom(8).hex()
         scratch.mkdir(parents=True, exist_ok=True)
         yield scratch
-        self.ledger.remember(self.log, self.redo, self.ledger.publish(scratch, path))
+        self.note.wrote += map(str, self.ledger.publish(scratch, path))
+        self.ledger.remember(self.log, self.note)
         if not draft:
             shutil.rmtree(scratch)
 
+    def log_error(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        if isinstance(error, InputError):
+            print(f"{ERROR_PREFIX}{error}")
+        else:
+            print_exception(error, file=sys.stdout)
+            print(f"{ERROR_PREFIX}{kind.__name__}: {error} (details in {self.log})")
 
-def run(snakemake: Any) -> None:
+
+def start(snakemake: Any) -> Job:
     # Set before NumPy loads. One BLAS thread is the fastest at these sizes, and gives the same digits on any --cores.
     for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ[variable] = "1"
-    # A user's own estimator may live beside their config.
-    sys.path.append(os.getcwd())
+    # A user's own estimator may live beside their config, and be named like one of the scripts.
+    sys.path.insert(sys.path.index(snakemake.scriptdir) - 1, os.getcwd())
     show_alive()
-    settings = json.loads(snakemake.params.step)
-    path = Path(snakemake.log[0])
-    ledger = Ledger(next(folder for folder in path.parents if (folder / RECORDS).is_dir()))
+
+    log = Path(snakemake.log[0])
+    sys.stdout = sys.stderr = log.open("w", encoding="utf-8", errors="replace", buffering=1)
+    print(f"{LOG_START}{sys.executable}")
+    if "SLURM_JOB_ID" in os.environ:
+        print(f"Slurm job: {os.environ['SLURM_JOB_ID']}")
+
+    ledger = Ledger(next(folder for folder in log.parents if (folder / RECORDS).is_dir()))
+    read = list(snakemake.input.get("tables", []))
+    note = JobNote(snakemake.params.get("redo", 0), read, of_files(read), [])
+    ledger.remember(log, note)
     before_replacing.append(ledger.claim)
-    workers = min(snakemake.threads, available_cores())
-    job = Job(snakemake.input, snakemake.output, settings, workers, ledger, path, snakemake.params.get("redo", 0))
-    with (
-        open(path, "w", encoding="utf-8", errors="replace", buffering=1) as log,
-        redirect_stdout(log),
-        redirect_stderr(log),
-    ):
-        print(f"{LOG_START}{sys.executable}")
-        if "SLURM_JOB_ID" in os.environ:
-            print(f"Slurm job: {os.environ['SLURM_JOB_ID']}")
-        try:
-            getattr(import_module(settings["module"]), settings["function"])(job)
-        except InputError as error:
-            print(f"{ERROR_PREFIX}{error}")
-            sys.exit(1)
-        except Exception as error:
-            print_exc()
-            print(f"{ERROR_PREFIX}{type(error).__name__}: {error} (details in {path})")
-            sys.exit(1)
+    job = Job(min(snakemake.threads, available_cores()), ledger, log, note)
+    sys.excepthook = job.log_error
+    return job

@@ -3,13 +3,15 @@
 import glob
 import hashlib
 import json
+import os
 import shutil
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from dkrlvoc.errors import InputError
 from dkrlvoc.files import replacing, write_text
+from dkrlvoc.pipeline.fingerprints import of_files
 
 RECORDS = "_written"
 # A log grows while its job runs, so it is known by how it starts and not by a checksum.
@@ -33,6 +35,16 @@ def in_the_way(paths: list[Path]) -> InputError:
         f"{named}: a result belongs here, but dkrlvoc did not write this, or it was changed since. It was left as it "
         "is. Move, rename or delete it, or choose another `output`."
     )
+
+
+@dataclass
+class JobNote:
+    """What a job last read and wrote."""
+
+    redo: int
+    read: list[str]
+    read_stamp: str
+    wrote: list[str]
 
 
 @dataclass(frozen=True)
@@ -84,12 +96,12 @@ class Ledger:
                 shutil.copyfile(file, scratch)
         return list(copies)
 
-    def remember(self, log: Path, redo: int, wrote: list[Path]) -> None:
-        write_text(self.note(log, ".job"), json.dumps({"redo": redo, "wrote": list(map(str, wrote))}))
+    def remember(self, log: Path, job: JobNote) -> None:
+        write_text(self.note(log, ".job"), json.dumps(asdict(job)))
 
     def redo_count(self, log: Path) -> int:
-        """A param that rises by one when a job has lost a file that Snakemake does not know of."""
+        """A param that rises by one when a job has lost a file, or a table of it was swapped for an older one."""
         if not (note := self.note(log, ".job")).exists():
             return 0
-        job = json.loads(note.read_bytes())
-        return job["redo"] + (not all(Path(path).exists() for path in job["wrote"]))
+        job = JobNote(**json.loads(note.read_bytes()))
+        return job.redo + (of_files(job.read) != job.read_stamp or not all(map(os.path.exists, job.wrote)))

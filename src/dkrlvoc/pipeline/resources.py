@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from dkrlvoc.pipeline.dataset_plan import DatasetPlan
+from dkrlvoc.pipeline.dataset_plan import DatasetPlan, Part
 from dkrlvoc.threads import available_cores
 
 # Python with scikit-learn loaded, and the largest image or exact kernel solve allowed.
@@ -46,11 +46,12 @@ def extraction(dataset: DatasetPlan, shard: str) -> Needs:
 
 def fitting(dataset: DatasetPlan, method: str, part: str | None = None) -> Needs:
     """Of one job of the evaluation or, with no part, of the saved models."""
-    n, repeats = dataset.n_samples, dataset.spec["repeats"]
-    work = dataset.parts[part] if part else {"feature_sets": dataset.feature_sets, "protocols": ["models"]}
+    n, repeats = dataset.n_samples, dataset.settings.splitting.repeats
+    work = dataset.parts[part] if part else Part(dataset.source.set_names(), ["models"])
     searches = {"models": 1, "paper": repeats["paper"], "strict": 5 * repeats["strict"]}
-    searches["sweep"] = repeats["paper"] * len(dataset.spec["test_size_sweep"])
-    load = n * len(work["feature_sets"]) * sum(searches[protocol] for protocol in work["protocols"])
+    if sweep := dataset.settings.sweep:
+        searches["sweep"] = sweep.repeats * len(sweep.test_sizes)
+    load = n * len(work.feature_sets) * sum(searches.get(protocol, 10) for protocol in work.protocols)
     heavy = method in HEAVY_METHODS
     threads = 4 if part and heavy and n >= 300 and load >= PARALLEL_FROM else 1
     megabytes = BASE_MB + LARGE_WORK_MB * min(1, n / 3000) ** 2 + 0.02 * n

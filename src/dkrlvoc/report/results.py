@@ -1,17 +1,17 @@
 """A results folder, read once for all sections of the report."""
 
 import json
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 from math import nan
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 import yaml
 
-from dkrlvoc.config.settings import Fitting, Method, Sampling, Splitting
+from dkrlvoc.config.settings import Fitting, Method, Sampling, Settings, Splitting
 from dkrlvoc.datasets.facts import Facts
 from dkrlvoc.evaluation.headline import Headline, preferred
 from dkrlvoc.evaluation.outcomes import ACCEPT_ALL, OK
@@ -22,7 +22,6 @@ from dkrlvoc.tsv import read_tsv
 KEY = [*Headline._fields, "level"]
 TABLES = ("metrics", "intervals", "parameters", "timings", "f1_by_reject", "f1_by_test_size")
 NOT_EVALUABLE, NO_CALLS, SAME_MODEL = "not evaluable", "no calls: ", "the same model as "
-Part = TypeVar("Part", Sampling, Splitting, Fitting)
 
 
 @dataclass
@@ -158,10 +157,6 @@ class Results:
         return [dataset for dataset in self.datasets if protocol in dataset.splitting.protocols]
 
 
-def _part(part: type[Part], keys: dict[str, Any]) -> Part:
-    return part(**{field.name: keys[field.name] for field in fields(part) if field.name in keys})
-
-
 def load_results(folder: Path) -> Results:
     config = yaml.safe_load((folder / "resolved_config.yaml").read_text(encoding="utf-8"))
     tables = {name: read_tsv(folder / f"{name}.tsv").drop(columns="origin", errors="ignore") for name in TABLES}
@@ -170,7 +165,7 @@ def load_results(folder: Path) -> Results:
         own = folder / file_name(name)
         about = json.loads((own / "dataset.json").read_text(encoding="utf-8"))
         rows = {key: table[table["dataset"] == name] for key, table in tables.items()}
-        parts = _part(Sampling, keys), _part(Splitting, keys), _part(Fitting, keys)
-        methods, facts = [Method(**method) for method in keys["methods"]], Facts(**about["facts"])
-        datasets.append(Dataset(name, own, *parts, methods, about, facts, rows, config["show_participants"]))
+        settings, facts = Settings.of(keys), Facts(**about["facts"])
+        parts = settings.sampling, settings.splitting, settings.fitting, settings.methods
+        datasets.append(Dataset(name, own, *parts, about, facts, rows, config["show_participants"]))
     return Results(folder, config, datasets)

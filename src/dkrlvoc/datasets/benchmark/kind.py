@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 class Benchmark(Source):
     kind = "benchmark"
     reader_module = "dkrlvoc.datasets.benchmark.loading"
+    searches_path = False
 
     name: str = key(TEXT, "")
     download_dir: str = key(TEXT, "")

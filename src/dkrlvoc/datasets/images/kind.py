@@ -62,6 +62,9 @@ class ImageSource(Source, SheetKeys):
     def to_extract(self, files: list[Path]) -> list[Path]:
         return list(filter(is_image, files))
 
+    def for_extraction(self) -> Source:
+        return type(self)(path=self.path, features=self.features)
+
     def extraction_modules(self) -> list[str]:
         sets = [IMAGE_FEATURES[name].rpartition(".")[0] for name in self.features]
         return ["dkrlvoc.datasets.images.extraction", *sets]
@@ -109,6 +112,9 @@ class BreakHis(ImageSource):
 
     def must_fetch(self) -> bool:
         return self.download and is_absent(self.path)
+
+    def samples_to_download(self) -> int:
+        return 2000 if self.download else 0
 
     def fetch(self) -> None:
         from dkrlvoc.datasets.images.breakhis_download import download

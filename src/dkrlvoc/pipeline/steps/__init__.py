@@ -1,1 +1,1 @@
-"""One module for each kind of job, so that a job imports, and reruns for, only the code that it uses."""
+"""The work of the scripts that is too long for them. A module for each, so that a job reruns only for its own."""
