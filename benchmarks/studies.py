@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from dkrlvoc.config.resolve import resolve
-from dkrlvoc.config.settings import Sampling
+from dkrlvoc.config.settings import Method, Settings
 from dkrlvoc.datasets.registry import KINDS, source_of
 from dkrlvoc.datasets.study import Study, make_study
 from dkrlvoc.evaluation.outcomes import Outcome
@@ -24,12 +24,13 @@ def read(spec: Spec) -> Study:
     source = source_of(spec)
     paths = source.to_extract(source.files())
     cohort = source.reader().load(source, [source.extract(paths, workers=2)] if paths else [])
-    return make_study(cohort, source, Sampling(spec.get("tasks"), spec.get("max_per_label", {}), spec["seed"]))
+    return make_study(cohort, source, Settings.of(spec).sampling)
 
 
 def outcomes(study: Study, spec: Spec, method: str, features: str, protocol: str) -> list[Outcome]:
-    splits = make_splits(study, spec | {"protocols": [protocol]})
-    return evaluate(study, splits, spec, {"name": method}, [features], [protocol])
+    settings = Settings.of(spec | {"protocols": [protocol]})
+    splits = make_splits(study, settings.splitting)
+    return evaluate(study, splits, settings.fitting, Method(method), [features], [protocol])
 
 
 def sample_metrics(study: Study, spec: Spec, method: str, features: str, protocol: str) -> pd.DataFrame:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from dkrlvoc.config.resolve import resolve
-from dkrlvoc.config.settings import Sampling
+from dkrlvoc.config.settings import Method, Settings
 from dkrlvoc.datasets.registry import KINDS, source_of
 from dkrlvoc.datasets.study import make_study
 from dkrlvoc.evaluation.protocols import evaluate
@@ -40,9 +40,13 @@ def read_study(spec):
     source = source_of(spec)
     paths = source.to_extract(source.files())
     cohort = source.reader().load(source, [source.extract(paths, 1)] if paths else [])
-    sampling = Sampling(spec.get("tasks"), spec.get("max_per_label", {}), spec["seed"], spec.get("synthetic", False))
-    return make_study(cohort, source, sampling)
+    return make_study(cohort, source, Settings.of(spec).sampling)
+
+
+def splits_for(study, spec):
+    return make_splits(study, Settings.of(spec).splitting)
 
 
 def outcomes_of(study, spec, method="ockelm", protocol="strict", **entry):
-    return evaluate(study, make_splits(study, spec), spec, {"name": method, **entry}, ["all"], [protocol])
+    fitting = Settings.of(spec).fitting
+    return evaluate(study, splits_for(study, spec), fitting, Method(method, **entry), ["all"], [protocol])

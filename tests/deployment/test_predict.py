@@ -10,6 +10,7 @@ from running import run_command
 import dkrlvoc
 from dkrlvoc import InputError, load_model, predict
 from dkrlvoc.arrays import load_tree, save_tree
+from dkrlvoc.config.settings import Method, Settings
 from dkrlvoc.deployment.fitting import fit_models
 from dkrlvoc.methods.registry import METHODS
 from dkrlvoc.tsv import read_tsv
@@ -18,7 +19,7 @@ SMALL_GRIDS = {"dkrlvoc": {"n_clusters": [1]}, "ocrf": {"n_trees": [3]}, "autoen
 
 
 def model_of(study, spec, method="ensemble"):
-    _, _, model = next(fit_models(study, spec, {"name": method, "grid": SMALL_GRIDS.get(method, {})}))
+    _, _, model = next(fit_models(study, Settings.of(spec).fitting, Method(method, SMALL_GRIDS.get(method, {}))))
     assert not isinstance(model, str), model
     return model
 

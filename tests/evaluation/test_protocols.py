@@ -3,13 +3,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from made_up import FEATURES, outcomes_of, study_of, visits
+from made_up import FEATURES, outcomes_of, splits_for, study_of, visits
 from sklearn.metrics import f1_score, roc_auc_score
 
+from dkrlvoc.config.settings import Method, Settings
 from dkrlvoc.errors import InputError
 from dkrlvoc.evaluation import protocols, training
 from dkrlvoc.evaluation.setup import make_setup
-from dkrlvoc.evaluation.splits import make_splits, rounds
+from dkrlvoc.evaluation.splits import rounds
 from dkrlvoc.evaluation.tables import metrics_table, predictions_table
 from dkrlvoc.selection.folds import splits_of
 from dkrlvoc.tsv import write_tsv
@@ -21,7 +22,7 @@ def by_sample(study, outcomes):
 
 def test_the_paper_split_takes_a_share_of_each_label_and_folds_the_rest(tmp_path):
     study, spec = study_of(tmp_path, visits(67, 127, 1), protocols=["paper"])
-    counts = pd.crosstab(*make_splits(study, spec)[["label", "fold"]].to_numpy().T)
+    counts = pd.crosstab(*splits_for(study, spec)[["label", "fold"]].to_numpy().T)
     assert counts["test"].tolist() == [33, 63]
     assert np.ptp(counts.drop(columns="test").to_numpy(), axis=1).max() == 1
 
@@ -32,7 +33,7 @@ def test_strict_folds_keep_patients_and_identical_rows_together(tmp_path, health
     table.loc[1, "label"] = "ill"
     table.loc[len(table) - 1, FEATURES] = table.loc[2, FEATURES]
     study, spec = study_of(tmp_path, table, protocols=["strict"], repeats=5)
-    for _, draw in make_splits(study, spec).groupby("repeat"):
+    for _, draw in splits_for(study, spec).groupby("repeat"):
         assert draw.groupby("group")["fold"].nunique().max() == 1
         assert draw["fold"].iloc[2] == draw["fold"].iloc[-1]
         assert draw["fold"].nunique() == draw.query("label == 'healthy'")["fold"].nunique() == n_folds
@@ -40,27 +41,27 @@ def test_strict_folds_keep_patients_and_identical_rows_together(tmp_path, health
 
 def test_saved_splits_are_reused_whatever_the_seed(tmp_path):
     study, spec = study_of(tmp_path, visits())
-    splits = make_splits(study, spec)
+    splits = splits_for(study, spec)
     write_tsv(splits, tmp_path / "splits.tsv")
     again = spec | {"seed": 1, "splits": tmp_path / "splits.tsv"}
     assert (
-        make_splits(study, again)["fold"].tolist()
+        splits_for(study, again)["fold"].tolist()
         == splits["fold"].tolist()
-        != make_splits(study, spec | {"seed": 1})["fold"].tolist()
+        != splits_for(study, spec | {"seed": 1})["fold"].tolist()
     )
     write_tsv(splits[1:], tmp_path / "splits.tsv")
     with pytest.raises(InputError, match="visit-0"):
-        make_splits(study, again)
+        splits_for(study, again)
 
 
 @pytest.mark.parametrize("protocol", ["paper", "strict"])
-@pytest.mark.parametrize("method", [{"name": "dkrlvoc", "grid": {"n_clusters": [1, 2]}}, {"name": "ensemble"}], ids=str)
+@pytest.mark.parametrize("method", [Method("dkrlvoc", {"n_clusters": [1, 2]}), Method("ensemble")], ids=str)
 def test_test_rows_change_no_scaler_choice_or_threshold(tmp_path, monkeypatch, method, protocol):
     table = visits().assign(age=np.arange(60) * 7 % 31, site=["north", "south", "west"] * 20)
     table.loc[::7, "x0"] = np.nan
     study, spec = study_of(tmp_path, table, covariates=["age", "site"])
-    splits = make_splits(study, spec)
-    division = next(rounds(study, splits, protocol, spec))
+    splits = splits_for(study, spec)
+    division = next(rounds(study, splits, protocol))
     monkeypatch.setattr(protocols, "rounds", lambda *_: [division])
     fits = []
     monkeypatch.setattr(protocols, "train", lambda *given: fits.extend(training.train(*given)) or fits[-1:])
@@ -70,7 +71,10 @@ def test_test_rows_change_no_scaler_choice_or_threshold(tmp_path, monkeypatch, m
         features[rows] = np.random.default_rng(1).normal(50, 20, size=(rows.sum(), 6))
         covariates.loc[rows, ["age", "site"]] = 99.0, "north"
         changed = replace(study, cohort=replace(study.cohort, features={"all": features}, covariates=covariates))
-        assert protocols.evaluate(changed, splits, spec, method, ["all"], [protocol])[0].status == "ok"
+        assert (
+            protocols.evaluate(changed, splits, Settings.of(spec).fitting, method, ["all"], [protocol])[0].status
+            == "ok"
+        )
         return [fits[-1].model.state_, fits[-1].params, fits[-1].cv_score, fits[-1].model.offset_]
 
     untouched = learnt(np.zeros(60, dtype=bool))
@@ -195,5 +199,5 @@ def test_a_mostly_empty_row_is_neither_trained_on_nor_tested(tmp_path):
 def test_directions_apply_to_the_feature_sets_that_have_the_feature(tmp_path):
     sets = {"first": FEATURES[:3], "second": FEATURES[3:]}
     study, spec = study_of(tmp_path, visits(), feature_sets=sets, directions={"x0": "high", "x5": "low"})
-    found = [make_setup(spec, {"name": "ensemble"}, study.cohort, name, "strict") for name in sets]
+    found = [make_setup(Settings.of(spec).fitting, Method("ensemble"), study.cohort, name, "strict") for name in sets]
     assert [setup.detector.detector.directions for setup in found] == [["high", 0, 0], [0, 0, "low"]]

@@ -11,8 +11,6 @@ import pandas as pd
 from dkrlvoc.datasets.reasons import Reason
 from dkrlvoc.datasets.samples import USABLE, Sample, name_apart, usable
 
-Spec = dict[str, Any]
-
 SAMPLE_COLUMNS = ["sample", "label", "group", "slide", "split", "source"]
 # Those of qc.tsv.
 QC_COLUMNS = ["sample", "status", "reason", "label", "source"]

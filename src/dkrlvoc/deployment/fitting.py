@@ -1,13 +1,12 @@
 """Models for new cases: each task fitted on all its data, as one round of the strict protocol is."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
 from dkrlvoc import __version__
 from dkrlvoc.arrays import array_bytes
-from dkrlvoc.datasets.cohort import Spec
+from dkrlvoc.config.settings import Fitting, Method
 from dkrlvoc.datasets.study import Study
 from dkrlvoc.datasets.tasks import Task, by_target
 from dkrlvoc.deployment.explanations import learn_norms
@@ -22,7 +21,7 @@ from dkrlvoc.evaluation.training import Rows, train
 from dkrlvoc.selection.preparation import ready_for_gaps
 
 
-def _fit_family(study: Study, spec: Spec, method: dict[str, Any], features: str, tasks: list[Task]) -> list[Model]:
+def _fit_family(study: Study, fitting: Fitting, method: Method, features: str, tasks: list[Task]) -> list[Model]:
     cohort = study.cohort
     labels = usable_labels(cohort, features)
     is_target = np.isin(labels, tasks[0].target)
@@ -30,8 +29,8 @@ def _fit_family(study: Study, spec: Spec, method: dict[str, Any], features: str,
         raise NotComputable(f"fewer than 2 usable samples are labelled {tasks[0].target_name}")
     levels = covariate_levels(cohort.covariates[is_target] if len(cohort.covariates) else cohort.covariates)
     types, rows = covariate_types(levels), Rows.of(cohort, features, levels)
-    setup = make_setup(spec, method, cohort, features, "strict")
-    trained = train(setup, rows, tasks, random_stream(spec["seed"], "models"))
+    setup = make_setup(fitting, method, cohort, features, "strict")
+    trained = train(setup, rows, tasks, random_stream(fitting.seed, "models"))
     own = {"feature_set": features, "feature_names": list(cohort.features[features]), "covariates": types}
     norms = learn_norms(rows.X[is_target], list(types.values()))
     # The tasks have the same targets, and so the same preparation.
@@ -40,7 +39,7 @@ def _fit_family(study: Study, spec: Spec, method: dict[str, Any], features: str,
         Model(
             task=task.name,
             target=list(task.target),
-            method=method["name"],
+            method=method.name,
             params=fit.model.detector.get_params(),
             recipe=cohort.recipe | own,
             levels=levels,
@@ -60,12 +59,12 @@ def _fit_family(study: Study, spec: Spec, method: dict[str, Any], features: str,
     return models
 
 
-def fit_models(study: Study, spec: Spec, method: dict[str, Any]) -> Iterator[tuple[Task, str, Model | str]]:
+def fit_models(study: Study, fitting: Fitting, method: Method) -> Iterator[tuple[Task, str, Model | str]]:
     """For each task and feature set, its model or the reason why there is none."""
     for features in study.cohort.features:
         for tasks in by_target(study.tasks).values():
             try:
-                models: list[Model] | list[str] = _fit_family(study, spec, method, features, tasks)
+                models: list[Model] | list[str] = _fit_family(study, fitting, method, features, tasks)
             except Exception as error:  # One task's failure must not cost the other models.
                 models = [reason_for(error)] * len(tasks)
             yield from ((task, features, models[index]) for index, task in enumerate(tasks))

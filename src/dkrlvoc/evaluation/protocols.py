@@ -2,14 +2,13 @@
 
 import traceback
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed, parallel_config
 
 from dkrlvoc.arrays import Array
-from dkrlvoc.datasets.cohort import Spec
+from dkrlvoc.config.settings import Fitting, Method, Sweep
 from dkrlvoc.datasets.study import Study
 from dkrlvoc.errors import NotComputable
 from dkrlvoc.evaluation.design import Levels, count_unseen_levels, covariate_levels
@@ -98,20 +97,21 @@ def run_round(
 def evaluate(
     study: Study,
     splits: pd.DataFrame,
-    spec: Spec,
-    method: dict[str, Any],
+    fitting: Fitting,
+    method: Method,
     feature_sets: Sequence[str],
     protocols: Sequence[str],
     workers: int = 1,
+    sweep: Sweep | None = None,
 ) -> list[Outcome]:
     cohort = study.cohort
     levels = covariate_levels(cohort.covariates)
     calls = []
     for features in (name for name in feature_sets if name in cohort.features):
         rows = Rows.of(cohort, features, levels)
-        for division in (division for protocol in protocols for division in rounds(study, splits, protocol, spec)):
-            setup = make_setup(spec, method, cohort, features, division.protocol)
-            blanks = blank_outcomes(cohort, division, features, method["name"])
-            calls.append(delayed(run_round)(setup, rows, levels, division, spec["seed"], blanks))
+        for division in (division for protocol in protocols for division in rounds(study, splits, protocol, sweep)):
+            setup = make_setup(fitting, method, cohort, features, division.protocol)
+            blanks = blank_outcomes(cohort, division, features, method.name)
+            calls.append(delayed(run_round)(setup, rows, levels, division, fitting.seed, blanks))
     with parallel_config("loky", inner_max_num_threads=1):
         return [outcome for outcomes in Parallel(max(1, min(workers, len(calls))))(calls) for outcome in outcomes]

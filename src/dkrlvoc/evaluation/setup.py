@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from dkrlvoc.datasets.cohort import Cohort, Spec
+from dkrlvoc.config.settings import Fitting, Method
+from dkrlvoc.datasets.cohort import Cohort
 from dkrlvoc.errors import InputError, suggest
 from dkrlvoc.evaluation.design import covariate_levels, covariate_types
 from dkrlvoc.methods.deviation import Directed, matching
@@ -16,8 +17,6 @@ from dkrlvoc.selection.foreign import Foreign, WrongWay
 from dkrlvoc.selection.preparation import standard_preparation
 from dkrlvoc.selection.prepared import Prepared
 
-# The paper searched a narrower range on brains.
-BRAIN_PENALTIES = [2.0**power for power in range(-3, 4)]
 KERNEL_FAMILY = ("ockelm", "vockelm", "mlockelm", "dkrlvoc")
 
 
@@ -28,9 +27,8 @@ class Setup:
     scoring: str
 
 
-def make_method(method: dict[str, Any]) -> Detector:
-    """`method` is an entry of the resolved `methods`: a name, a grid and, for a user's own, a class."""
-    return _instance(method.get("estimator") or METHODS[method["name"]])
+def make_method(method: Method) -> Detector:
+    return _instance(method.estimator or METHODS[method.name])
 
 
 @cache
@@ -64,37 +62,29 @@ def _directions_in(directions: dict[str, Any] | None, cohort: Cohort, features: 
     return {pattern: direction for pattern, direction in (directions or {}).items() if matching(pattern, names)}
 
 
-def _is_scaled(spec: Spec, features: str, protocol: str) -> bool:
-    if spec["scale"] != "auto":
-        return spec["scale"] == "zscore"
-    if spec["kind"] in ("breakhis", "images"):
-        return features not in ("wavelet", "wavelet_thumbnail")
-    return not (spec["kind"] == "freesurfer" and protocol == "paper")
-
-
-def make_setup(spec: Spec, method: dict[str, Any], cohort: Cohort, features: str, protocol: str) -> Setup:
+def make_setup(fitting: Fitting, method: Method, cohort: Cohort, features: str, protocol: str) -> Setup:
     paper = protocol == "paper"
     detector = make_method(method)
     settings = {
-        "reject": spec["reject"],
+        "reject": fitting.reject,
         "threshold": "training" if paper else "calibrated",
         "guard": not paper,
-        "conventions": spec["conventions"],
-        "random_state": spec["seed"],
-        "directions": _directions_in(spec.get("directions"), cohort, features),
+        "conventions": fitting.conventions,
+        "random_state": fitting.seed,
+        "directions": _directions_in(fitting.directions, cohort, features),
     }
     accepted = {*detector.get_params(), *(detector.estimator.get_params() if isinstance(detector, Foreign) else ())}
     detector = detector.with_params({name: value for name, value in settings.items() if name in accepted})
     detector = detector.for_features(list(cohort.features[features].columns))
 
     grid = dict(detector.default_grid)
-    if spec["kind"] == "freesurfer" and method["name"] in KERNEL_FAMILY:
-        grid |= {name: BRAIN_PENALTIES for name in ("C", "C_final") if name in grid}
-    grid = {"reject": detector.reject_grid} | grid | method.get("grid", {})
+    if fitting.penalties and method.name in KERNEL_FAMILY:
+        grid |= {name: fitting.penalties for name in ("C", "C_final") if name in grid}
+    grid = {"reject": detector.reject_grid, **grid, **method.grid}
     if not paper:
         del grid["reject"]
-    scoring = "auroc" if not paper else "gmean" if spec["conventions"] == "released" else "f1"
+    scoring = "auroc" if not paper else "gmean" if fitting.conventions == "released" else "f1"
     types = list(covariate_types(covariate_levels(cohort.covariates)).values())
-    scale = _is_scaled(spec, features, protocol) and not isinstance(detector, Directed)
+    scale = fitting.is_scaled(features, protocol) and not isinstance(detector, Directed)
     gaps = bool(np.isnan(cohort.features[features].to_numpy(float)).any())
     return Setup(Prepared(detector, standard_preparation(types, scale, gaps)), grid, scoring)

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from dkrlvoc.arrays import Array
-from dkrlvoc.datasets.cohort import Cohort, Spec
+from dkrlvoc.config.settings import Splitting, Sweep
+from dkrlvoc.datasets.cohort import Cohort
 from dkrlvoc.datasets.study import Study
 from dkrlvoc.datasets.tasks import Task, by_target
 from dkrlvoc.errors import InputError
@@ -55,30 +56,30 @@ def paper_folds(labels: Array, own_split: Array, test_size: float, seed: int, re
     return folds.astype(str)
 
 
-def _draws(study: Study, spec: Spec, protocol: str) -> Iterator[tuple[str, int, Array]]:
+def _draws(study: Study, splitting: Splitting, protocol: str) -> Iterator[tuple[str, int, Array]]:
     labels, own_split = (study.cohort.samples[name].to_numpy(str) for name in ("label", "split"))
-    repeats = range(1, spec["repeats"][protocol] + 1)
+    repeats = range(1, splitting.repeats[protocol] + 1)
     if protocol == "paper":
         for repeat in repeats[:1] if any(own_split) else repeats:
-            yield "", repeat, paper_folds(labels, own_split, spec["test_size"], spec["seed"], repeat)
+            yield "", repeat, paper_folds(labels, own_split, splitting.test_size, splitting.seed, repeat)
         return
     patients = unit_groupings(study.cohort)[0]
     for name, (task, *_) in by_target(study.tasks).items():
         is_target = np.isin(labels, task.target)
         n_folds = max(1, min(FOLDS, len(np.unique(patients[is_target]))))
         for repeat in repeats:
-            rng = random_stream(spec["seed"], "strict", repeat, name)
+            rng = random_stream(splitting.seed, "strict", repeat, name)
             yield name, repeat, (deal(patients, target_strata(labels, is_target), n_folds, rng) + 1).astype(str)
 
 
-def make_splits(study: Study, spec: Spec) -> pd.DataFrame:
+def make_splits(study: Study, splitting: Splitting) -> pd.DataFrame:
     """A row for each sample in each draw. A protocol that the file under `splits` holds is taken from there."""
     samples = study.cohort.samples[["sample", "label", "group"]]
-    given = read_splits(spec["splits"]) if "splits" in spec else pd.DataFrame(columns=COLUMNS)
+    given = read_splits(splitting.splits) if splitting.splits else pd.DataFrame(columns=COLUMNS)
     parts = []
-    for protocol in spec["protocols"]:
+    for protocol in splitting.protocols:
         reused = given[given["protocol"] == protocol]
-        draws = _reused(study, reused, spec["splits"]) if len(reused) else _draws(study, spec, protocol)
+        draws = _reused(study, reused, str(splitting.splits)) if len(reused) else _draws(study, splitting, protocol)
         parts += [
             samples.assign(protocol=protocol, target=name, repeat=repeat, fold=folds) for name, repeat, folds in draws
         ]
@@ -126,13 +127,13 @@ class Round:
     test_size: float | None = None
 
 
-def rounds(study: Study, splits: pd.DataFrame, protocol: str, spec: Spec) -> Iterator[Round]:
+def rounds(study: Study, splits: pd.DataFrame, protocol: str, sweep: Sweep | None = None) -> Iterator[Round]:
     families = by_target(study.tasks)
-    if protocol == "sweep":
+    if protocol == "sweep" and sweep:
         labels = study.cohort.samples["label"].to_numpy(str)
-        for size in spec["test_size_sweep"]:
-            for repeat in range(1, spec["repeats"]["paper"] + 1):
-                folds = paper_folds(labels, np.full(len(labels), ""), size, spec["seed"], repeat)
+        for size in sweep.test_sizes:
+            for repeat in range(1, sweep.repeats + 1):
+                folds = paper_folds(labels, np.full(len(labels), ""), size, sweep.seed, repeat)
                 yield from (
                     Round("paper", repeat, TEST, tasks, folds == TEST, folds, size) for tasks in families.values()
                 )

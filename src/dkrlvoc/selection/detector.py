@@ -1,7 +1,7 @@
 """The contract of a method, and the scikit-learn outlier detector that it makes of each."""
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar, dataclass_transform
@@ -20,7 +20,7 @@ from dkrlvoc.threads import threads_for
 
 T = TypeVar("T")
 Params = dict[str, Any]
-Grid = dict[str, Sequence[Any]]
+Grid = Mapping[str, Sequence[Any]]
 # Orders candidates by their cross-validated AUROC, the best first.
 Ranker = Callable[[list[Params]], list[Params]]
 
