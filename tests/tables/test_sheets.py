@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dkrlvoc.datasets.covariates import read_covariates
 from dkrlvoc.datasets.keys import SheetKeys
 from dkrlvoc.datasets.sheets import saved_rows
 from dkrlvoc.datasets.sheets.sheet import read_sheet
@@ -168,9 +169,9 @@ def test_a_wrong_column_names_the_key_and_the_nearest(read):
 
 
 def test_covariates_are_numbers_or_levels(read):
-    sheet = read("sex,age\nF,30\n f,\nNA,41\nF,50\n")
-    assert sheet.covariate("sex").tolist() == ["F", "F", "", "F"]
-    assert math.isnan(sheet.covariate("age")[1])
+    covariates = read_covariates(read("sex,age\nF,30\n f,\nNA,41\nF,50\n"), {"sex": "", "age": ""})
+    assert covariates["sex"].tolist() == ["F", "F", "", "F"]
+    assert math.isnan(covariates["age"][1])
 
 
 def test_workbook_with_a_title_a_margin_and_an_error(tmp_path):

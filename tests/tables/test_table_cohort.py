@@ -53,7 +53,7 @@ def test_columns_take_their_roles(load):
     np.testing.assert_array_equal(cohort.features["all"].iloc[1], [2.75, np.nan, 950])
     assert cohort.qc["reason"].tolist() == ["", "1 of 3 values missing, first thick_b", "", ""]
     assert cohort.notes == ["Missing values: 1 of 12, in 1 of 4 samples."]
-    assert cohort.recipe == {"kind": "table", "id": "visit", "group": "patient"}
+    assert cohort.recipe == {"kind": "table", "id": "visit", "group": "patient", "label": "dx"}
 
 
 def test_survey_counts_mapped_labels(save):

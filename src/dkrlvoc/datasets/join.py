@@ -1,21 +1,25 @@
 """Joining samples to the rows of a sheet. A kind says which rows name a sample; the rest is the same for all."""
 
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
 import pandas as pd
 
-from dkrlvoc.datasets.labels import clean_labels, patient_names
+from dkrlvoc.datasets.labels import HEALTHY_LABELS, patient_names, plain, words_in
 from dkrlvoc.datasets.reasons import Reason
-from dkrlvoc.datasets.samples import S, Sample
+from dkrlvoc.datasets.samples import S, Sample, patient_key
 from dkrlvoc.datasets.sheets.sheet import Sheet
+from dkrlvoc.errors import InputError
 
 # Columns of people that need no config key, likeliest first.
 PATIENT_COLUMNS = (
     "patient", "patient_id", "patientid", "PTID", "participant_id", "subject", "subject_id", "SubjID", "RID",
 )  # fmt: skip
+VISIT_COLUMNS = ("visit", "session", "session_id", "timepoint")
+_DIAGNOSIS_NAME = re.compile(r"\b(labels?|diagnos\w+|dx|disease|pathology)\b|^(class|group|condition|status|outcome)$")
 
 
 @dataclass(eq=False)
@@ -36,30 +40,6 @@ class Row:
 
 
 R = TypeVar("R", bound=Row)
-
-
-def read_covariates(
-    sheet: Sheet, types: Mapping[str, str], lenient: bool = False, known: Sequence[float] = ()
-) -> pd.DataFrame:
-    """`types` gives each one's: "number", "text", or "" to go by its cells.
-
-    `lenient` reads a cell that is no number as infinity. `known` are codes for "missing" that the caller handles.
-    """
-    columns = {name: sheet.require(name, "covariates") for name in types}
-    table = {name: _covariate(sheet, columns[name], wanted, lenient) for name, wanted in types.items()}
-    covariates = pd.DataFrame(table, index=range(len(sheet)))
-    sheet.refuse_codes([columns[name] for name in covariates.select_dtypes(float)], known)
-    return covariates
-
-
-def _covariate(sheet: Sheet, column: str, wanted: str, lenient: bool) -> pd.Series:
-    if wanted == "number":
-        return pd.Series(sheet.values(column)) if lenient else sheet.numbers(column)
-    return clean_labels(sheet.answers(column), None) if wanted else sheet.covariate(column)
-
-
-def covariate_types(covariates: pd.DataFrame) -> dict[str, str]:
-    return {name: "number" if pd.api.types.is_float_dtype(cells) else "text" for name, cells in covariates.items()}
 
 
 def read_rows(
@@ -84,7 +64,7 @@ def skipped_lines(sheet: Sheet) -> list[Sample]:
 
 
 def join(samples: Sequence[S], rows: Sequence[R], rows_of: Callable[[S], Sequence[R]]) -> tuple[list[S], list[R]]:
-    """Give each sample the label, patient and covariates of its rows; exclude it if they disagree.
+    """Give each sample what its rows say. Call it once for each sheet: rows that disagree exclude their sample.
 
     Returns the samples that no row names, and the rows that name no sample.
     """
@@ -92,12 +72,41 @@ def join(samples: Sequence[S], rows: Sequence[R], rows_of: Callable[[S], Sequenc
     for sample in samples:
         if not (own := rows_of(sample)):
             unlisted.append(sample)
-            continue
-        taken |= {(row.path, row.line) for row in own}
-        first = own[0]
-        sample.label, sample.patient = first.label or sample.label, sample.patient or first.patient
-        sample.covariates = sample.covariates | first.covariates
-        for row in own[1:]:
-            if (row.label, row.patient, row.covariates) != (first.label, first.patient, first.covariates):
-                sample.exclude(Reason.ROWS_DISAGREE, f"{first.where} and {row.where} disagree about it")
+        for row in own:
+            taken.add((row.path, row.line))
+            tell(sample, row)
     return unlisted, [row for row in rows if (row.path, row.line) not in taken]
+
+
+def tell(sample: Sample, row: Row) -> None:
+    """An empty cell says nothing. A patient that the sample's own name gave stands."""
+    said = row.covariates | {"label": row.label, "patient": patient_key(row.patient)}
+    for part, cell in said.items():
+        if cell != "":
+            earlier, where = sample.told.setdefault(part, (cell, row.where))
+            if cell != earlier and plain(cell) != plain(earlier):
+                sample.exclude(Reason.ROWS_DISAGREE, f"{where} and {row.where} disagree about its {part}")
+    sample.label = str(sample.told["label"][0]) if "label" in sample.told else sample.label
+    sample.patient = sample.patient or row.patient
+    sample.covariates = sample.covariates | row.covariates
+
+
+def names_nothing(sheet: Sheet, column: str, example: str, fix: str = "") -> InputError:
+    fix = fix or "Name the column that does in `id` (--id for `dkrlvoc predict`), or correct it."
+    return InputError(
+        f"{sheet.path}: the column '{column}' names none of the samples. It has '{sheet.text(column).iloc[0]}' and "
+        f"the like, and the data have '{example}'. {fix}"
+    )
+
+
+def check_unlabelled(sheet: Sheet, used: Collection[str | None]) -> None:
+    """A sheet without labels makes everyone a target, so a diagnosis in it must not be overlooked."""
+    for column in (column for column in sheet.columns if column not in used):
+        cells = set(sheet.text(column).map(plain)) - {""}
+        # "Normal" describes much else, such as weight.
+        says_healthy = not cells.isdisjoint({*HEALTHY_LABELS} - {"normal"})
+        if len(cells) > 1 and (says_healthy or _DIAGNOSIS_NAME.search(words_in(column))):
+            raise InputError(
+                f"{sheet.path}: its column '{column}' may hold diagnoses, and without labels everyone would be "
+                f"trained on. Set `label: {column}`. If all are targets, add a column 'label' that says so."
+            )

@@ -10,6 +10,7 @@ Schema = dict[str, Any]
 TEXT: Schema = {"type": "string", "minLength": 1}
 TEXTS: Schema = {"type": "array", "items": TEXT, "uniqueItems": True}
 TEXT_OR_TEXTS: Schema = {"type": ["string", "array"], "items": TEXT, "minItems": 1, "minLength": 1}
+LABEL_MAP: Schema = {"type": "object", "additionalProperties": {"type": ["string", "integer"]}}
 COUNT: Schema = {"type": "integer", "minimum": 1}
 
 
@@ -57,8 +58,21 @@ class SheetKeys(Keys):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Cases(SheetKeys):
+class WithSheets(SheetKeys):
+    """Data that may come with sheets of labels, patients and covariates."""
+
+    labels: str | list[str] | None = key(TEXT_OR_TEXTS)
+
+    @property
+    def sheets(self) -> list[str]:
+        return list(self.labels) if isinstance(self.labels, list) else [self.labels] if self.labels else []
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cases(WithSheets):
     """New cases to score: `apply_to`, or the arguments of `predict`."""
 
     path: list[str] = key(TEXT_OR_TEXTS, [])
-    labels: str | None = key(TEXT)
+    # Where these are left out, they are the training data's. Labels influence no score.
+    label: str | None = key(TEXT)
+    label_map: dict[str, Any] = key(LABEL_MAP, {})

@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, cast
 
-from dkrlvoc.datasets.keys import TEXT, Cases, Keys, Schema, key
+from dkrlvoc.datasets.keys import LABEL_MAP, TEXT, TEXTS, Cases, Keys, Schema, WithSheets, key
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -60,7 +60,7 @@ class Source(Keys):
     shard_size = 256
 
     path: Any = key(TEXT)
-    label_map: dict[str, Any] = key({"type": "object", "additionalProperties": {"type": ["string", "integer"]}}, {})
+    label_map: dict[str, Any] = key(LABEL_MAP, {})
 
     @classmethod
     def reader(cls) -> Reader:
@@ -148,6 +148,36 @@ class Source(Keys):
         from dkrlvoc.datasets.facts import Facts
 
         return Facts(names_patients=cohort.names_patients)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SheetSource(Source, WithSheets):
+    """A dataset whose samples a sheet can describe."""
+
+    covariates: list[str] | dict[str, str] | None = key(
+        TEXTS | {"type": ["array", "object"], "additionalProperties": {"enum": ["category", "number"]}}
+    )
+    where: dict[str, Any] = key(
+        {"type": "object", "additionalProperties": {"type": ["array", "string", "number", "boolean"], "minItems": 1}},
+        {},
+    )
+
+    def covariate_types(self) -> dict[str, str]:
+        """Each is "number", "text", or "" to go by its cells."""
+        if isinstance(self.covariates, dict):
+            return {name: "text" if given == "category" else given for name, given in self.covariates.items()}
+        return dict.fromkeys(self.covariates or (), "")
+
+    def wanted_columns(self) -> dict[str, str]:
+        """The covariates, and the columns that `where` chooses by, which are read as covariates are."""
+        types = self.covariate_types()
+        return types | {name: "" for name in self.where if name not in types}
+
+    def label_file(self) -> str:
+        return ", ".join(map(str, self.sheets)) or str(self.path)
+
+    def tables(self) -> list[Path]:
+        return list(map(Path, self.sheets))
 
 
 def is_absent(path: str) -> bool:

@@ -13,6 +13,8 @@ NO_ANSWER = frozenset(
     | {"#n/a", "#nv", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 )
 
+HEALTHY_LABELS = ("benign", "cn", "control", "controls", "hc", "healthy", "normal")
+
 # What people type where they have no label or patient to give.
 _PLACEHOLDER = re.compile(
     r"[^\w+]*|x{3,}|-9{2,}|tb[acd]|unk|n[./]\s?[dkr]|n\. a|k\.\s?a|nil|missing|pending|awaited|awaiting .*|to be \w+"
@@ -29,6 +31,11 @@ def fold(text: object) -> str:
     """What two spellings of one name have in common: no case, stray spaces or typographic forms."""
     plain = unicodedata.normalize("NFKC", str(text)).replace("’", "'").replace("–", "-")
     return " ".join(plain.split()).casefold()
+
+
+def words_in(name: str) -> str:
+    """A column's name as lower-case words: SiteID and site_id are "site id"."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).casefold()
 
 
 def is_placeholder(text: str) -> bool:

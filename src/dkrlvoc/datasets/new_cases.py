@@ -10,12 +10,24 @@ from dkrlvoc.datasets.keys import Cases
 from dkrlvoc.datasets.kind import Recipe
 from dkrlvoc.datasets.reasons import Reason
 from dkrlvoc.datasets.registry import KINDS
+from dkrlvoc.datasets.samples import USABLE
 from dkrlvoc.datasets.sheets.missing_codes import describe_doubt, in_doubt
+from dkrlvoc.errors import InputError
 
 
 def load_new_cases(recipe: Recipe, cases: Cases, workers: int) -> Cohort:
     codes = recipe.get("missing_values") if cases.missing_values is None else cases.missing_values
-    cohort = KINDS[recipe["kind"]].reader().load_cases(recipe, replace(cases, missing_values=codes), workers)
+    label, label_map = cases.label or recipe.get("label"), cases.label_map or recipe.get("label_map", {})
+    as_trained = replace(cases, missing_values=codes, label=label, label_map=label_map)
+    cohort = KINDS[recipe["kind"]].reader().load_cases(recipe, as_trained, workers)
+    # A sheet often lists a whole cohort, of which a few are scored.
+    cohort.qc = cohort.qc[cohort.qc["findings"] != Reason.SPARE_ROW].reset_index(drop=True)
+    read = cohort.qc[cohort.qc["status"].isin(USABLE)]
+    if cases.sheets and len(read) and read["findings"].str.contains(Reason.NO_ROW).all():
+        raise InputError(
+            f"{', '.join(map(str, cases.sheets))}: no row names any of the cases, such as {read['sample'].iloc[0]}. "
+            "Name the column that does in `id` (--id for `dkrlvoc predict`), or correct it."
+        )
     # The training data's codes do not vouch for the other numbers of a new file.
     settled = cases.missing_values is not None or codes == []
     return cohort if settled else _without_codes(cohort, recipe.get("ranges", {}))

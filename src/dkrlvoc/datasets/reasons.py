@@ -20,4 +20,5 @@ class Reason(StrEnum):
     ROWS_DISAGREE = "rows of the sheet that disagree"
     NO_SAMPLE_ROW = "a header, note or total in the table"
     IN_NO_TASK = "its label is in no task"
+    NOT_CHOSEN = "outside the subgroup that `where` chooses"
     NOT_DRAWN = "not drawn for `max_per_label`"

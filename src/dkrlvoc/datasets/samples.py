@@ -32,6 +32,8 @@ class Sample:
     findings: list[tuple[StrEnum, str]] = field(default_factory=list)
     # A model's level of false alarms may not hold for it.
     doubted: bool = False
+    # What sheets have said of its label, patient and covariates, and where: so that they cannot disagree unnoticed.
+    told: dict[str, tuple[float | str, str]] = field(default_factory=dict)
 
     @property
     def usable(self) -> bool:

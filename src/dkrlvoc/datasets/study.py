@@ -71,6 +71,8 @@ def _with_codes(cohort: Cohort, codes: list[float | str] | None) -> Cohort:
 def make_study(cohort: Cohort, source: Source, sampling: Sampling) -> Study:
     cohort = _marked_synthetic(cohort) if sampling.synthetic else cohort
     cohort = _with_codes(cohort, source.missing_values if isinstance(source, SheetKeys) else None)
+    labelling = {"label": getattr(source, "label", None), "label_map": source.label_map}
+    cohort.recipe = {key: value for key, value in labelling.items() if value} | cohort.recipe
     samples, qc = cohort.samples, cohort.qc
     labels = sorted({*samples["label"], *qc["label"]} - {""})
     tasks = resolve_tasks(source, sampling.tasks, set(samples["label"]) | set(qc["label"][qc["status"] == "excluded"]))

@@ -4,13 +4,11 @@ from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from dkrlvoc.datasets.kind import Source
-from dkrlvoc.datasets.labels import is_placeholder
+from dkrlvoc.datasets.labels import HEALTHY_LABELS, is_placeholder
 from dkrlvoc.errors import InputError, suggest
 
 # With no tasks given each label takes its turn as the target, unless there are more than this.
 MOST_DEFAULT_TARGETS = 10
-# These take the first turn, which the report leads with.
-HEALTHY_LABELS = ("benign", "cn", "control", "controls", "hc", "healthy", "normal")
 
 
 class Task(NamedTuple):
@@ -36,6 +34,7 @@ def _default_tasks(source: Source, labels: list[str]) -> list[dict[str, Any]]:
             f"{source.label_file()}: {problem} ({', '.join(labels[:12])}). Say which is the target class, as in "
             f"`tasks: [{{target: {labels[0]}}}]`, or rename them with `label_map`."
         ) from None
+    # The healthy take the first turn, which the report leads with.
     return [{"target": label} for label in sorted(labels, key=lambda name: name.casefold() not in HEALTHY_LABELS)]
 
 

@@ -7,10 +7,11 @@ from functools import cache
 
 import pandas as pd
 
+from dkrlvoc.datasets.covariates import read_covariates
 from dkrlvoc.datasets.freesurfer import columns
 from dkrlvoc.datasets.freesurfer.identity import id_key, is_adni, person_in, roster_key, visit_in, visit_key
 from dkrlvoc.datasets.freesurfer.kind import FreeSurfer
-from dkrlvoc.datasets.join import PATIENT_COLUMNS, Row, read_covariates, read_rows
+from dkrlvoc.datasets.join import PATIENT_COLUMNS, Row, read_rows
 from dkrlvoc.datasets.labels import clean_labels, fold
 from dkrlvoc.datasets.sheets.sheet import Sheet
 

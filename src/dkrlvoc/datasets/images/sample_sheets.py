@@ -7,9 +7,10 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path, PureWindowsPath
 
+from dkrlvoc.datasets.covariates import covariate_types, read_covariates
 from dkrlvoc.datasets.images.files import breakhis_name
 from dkrlvoc.datasets.images.listing import ImageSample, Listing
-from dkrlvoc.datasets.join import PATIENT_COLUMNS, Row, covariate_types, join, read_covariates, read_rows, skipped_lines
+from dkrlvoc.datasets.join import PATIENT_COLUMNS, Row, join, read_rows, skipped_lines
 from dkrlvoc.datasets.keys import SheetKeys
 from dkrlvoc.datasets.reasons import Reason
 from dkrlvoc.datasets.samples import spell_patients, usable

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from dkrlvoc.datasets.keys import Cases, SheetKeys
-from dkrlvoc.datasets.labels import clean_labels, fold, plain
+from dkrlvoc.datasets.labels import fold, plain
 from dkrlvoc.datasets.sheets import numerals
 from dkrlvoc.datasets.sheets.layout import cell_text, other_rows, split_at_header
 from dkrlvoc.datasets.sheets.missing_codes import describe_doubt, in_doubt
@@ -149,13 +149,6 @@ class Sheet:
                 f"{where}: '{cell}' in column '{column}' is not a finite number. Correct the cell, or empty it."
             )
         return pd.Series(values, name=column)
-
-    def covariate(self, column: str) -> pd.Series:
-        """Numbers if the column is numeric, else text with one spelling for each level."""
-        try:
-            return self.numbers(column)
-        except NotNumeric:
-            return clean_labels(self.answers(column), None)
 
     def _skip(self, reasons: dict[int, str]) -> None:
         if reasons:

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 import numpy as np
 import pandas as pd
 
-from dkrlvoc.datasets.labels import fold, is_placeholder
+from dkrlvoc.datasets.labels import fold, is_placeholder, words_in
 from dkrlvoc.datasets.sheets.sheet import NotNumeric, Sheet
 from dkrlvoc.datasets.table.kind import Table
 from dkrlvoc.datasets.table.lookalikes import counts_rows, gives_the_label, numbers_the_rows, rises_throughout
@@ -40,6 +40,15 @@ def matching(sheet: Sheet, patterns: object, among: Collection[str], key: str) -
             raise InputError(f"{sheet.path}: '{pattern}' in `{key}` matches no column that it could apply to. {hint}")
         selected += found
     return list(dict.fromkeys(selected))
+
+
+def is_ignored(column: str, source: Table) -> bool:
+    """Whether the config keeps a column out of the features."""
+
+    def selects(patterns: object) -> bool:
+        return any(fnmatchcase(fold(column), fold(pattern)) for pattern in _as_list(patterns))
+
+    return selects(source.exclude_columns) or not any(map(selects, source.feature_sets.values()))
 
 
 def _as_list(patterns: object) -> list[str]:
@@ -132,7 +141,7 @@ def _measurements(
 
 def _doubt(sheet: Sheet, column: str, known: np.ndarray, classes: np.ndarray) -> str | None:
     """Why a numeric column may be no measurement."""
-    words = " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column))).casefold()
+    words = words_in(column)
     if column in _RESERVED:
         return "is named like a column of the results, and must be renamed to be a feature"
     if column.startswith("Unnamed: "):

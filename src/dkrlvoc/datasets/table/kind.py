@@ -4,19 +4,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from dkrlvoc.datasets.keys import TEXT, TEXT_OR_TEXTS, TEXTS, SheetKeys, key, required
-from dkrlvoc.datasets.kind import Source
+from dkrlvoc.datasets.keys import TEXT, TEXT_OR_TEXTS, TEXTS, key, required
+from dkrlvoc.datasets.kind import SheetSource
 
 
 @dataclass(frozen=True, kw_only=True)
-class Table(Source, SheetKeys):
+class Table(SheetSource):
     kind = "table"
     reader_module = "dkrlvoc.datasets.table.loading"
 
     path: str = required(TEXT)
     label: str | None = key(TEXT)
     split: str | None = key(TEXT)
-    covariates: list[str] = key(TEXTS, [])
+    visit: str | None = key(TEXT)
     exclude_columns: list[str] = key(TEXTS, [])
     feature_sets: dict[str, str | list[str]] = key(
         {"type": "object", "minProperties": 1, "additionalProperties": TEXT_OR_TEXTS}, {"all": "*"}
@@ -32,4 +32,4 @@ class Table(Source, SheetKeys):
         return self.directions
 
     def tables(self) -> list[Path]:
-        return [Path(self.path)]
+        return [Path(self.path), *super().tables()]

@@ -1,30 +1,31 @@
 """`kind: table`: a CSV, TSV or Excel file with a row for each sample."""
 
 import math
-from collections import defaultdict
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from dkrlvoc.datasets.cohort import UNLABELLED, Cohort, Survey
-from dkrlvoc.datasets.join import covariate_types, join, read_covariates, read_rows
+from dkrlvoc.datasets.covariates import choose_subgroup, settle_types
+from dkrlvoc.datasets.join import PATIENT_COLUMNS, check_unlabelled, skipped_lines, tell
 from dkrlvoc.datasets.keys import Cases
 from dkrlvoc.datasets.kind import Recipe, Shard
-from dkrlvoc.datasets.labels import clean_labels, fold
+from dkrlvoc.datasets.labels import clean_labels, patient_names
 from dkrlvoc.datasets.reasons import Reason
+from dkrlvoc.datasets.samples import Sample
 from dkrlvoc.datasets.sheets.layout import HEADER_AGAIN, follows_a_gap, second_table
 from dkrlvoc.datasets.sheets.sheet import Sheet, read_sheet
-from dkrlvoc.datasets.table.columns import note_on_coded_labels, read_features
+from dkrlvoc.datasets.table.columns import is_ignored, note_on_coded_labels, read_features
 from dkrlvoc.datasets.table.kind import Table
 from dkrlvoc.datasets.table.rows import RowReason, TableRow, assemble
+from dkrlvoc.datasets.table.sample_sheets import Roles, apply_sheet, described_rows, read_sheets, visit_column
 from dkrlvoc.errors import InputError, suggest
 
 
 def survey(source: Table) -> Survey:
     # Only its cells tell whether a column can be a feature, and the largest table allowed loads in seconds.
     cohort = load(source, [])
-    labels = cohort.qc["label"]
+    labels = cohort.qc["label"][cohort.qc["status"] != "unused"]
     return Survey(
         labels=labels[labels != ""].value_counts(sort=False).to_dict(),
         columns=list(dict.fromkeys(column for table in cohort.features.values() for column in table)),
@@ -32,38 +33,71 @@ def survey(source: Table) -> Survey:
 
 
 def load(source: Table, shards: list[Shard]) -> Cohort:
-    sheet = read_sheet(source.path, source)
-    named = {"label": source.label, "id": source.id, "group": source.group, "split": source.split}
-    roles = {key: sheet.require(name, key) for key, name in named.items() if name}
-    if source.label:
-        labels = clean_labels(sheet.answers(roles["label"]), source.label_map)
-    else:
-        _check_one_table(sheet)
-        labels = pd.Series(UNLABELLED, index=range(len(sheet)))
-    adjusted_for = [sheet.require(name, "covariates") for name in source.covariates]
-    values, sets, notes = read_features(sheet, source, [*roles.values(), *adjusted_for], labels)
-    sheet.refuse_codes([*values, *adjusted_for])
-    covariates = read_covariates(sheet, dict.fromkeys(source.covariates, ""))
-
-    rows = _rows(sheet, roles.get("id"), roles.get("group"), covariates)
-    splits = _splits(sheet, roles["split"]) if source.split else [""] * len(rows)
+    table, sheets = read_sheet(source.path, source), read_sheets(source)
+    roles = _roles(source, table, sheets)
+    rows, spare = _rows(table, sheets, roles)
+    if not roles.label:
+        _check_one_table(table)
+    splits = _splits(table, table.require(source.split, "split")) if source.split else [""] * len(rows)
+    labels = clean_labels(pd.Series([row.label if roles.label else UNLABELLED for row in rows]), None)
     for row, label, split in zip(rows, labels, splits, strict=True):
         row.label, row.split = label, split
         if not label:
             row.exclude(Reason.NO_LABEL)
         # Such a row could belong to any patient, on either side of a split.
-        if source.group and not row.patient:
-            row.exclude(Reason.NO_PATIENT, f"no patient in column '{roles['group']}'")
+        if roles.group and not row.patient:
+            row.exclude(Reason.NO_PATIENT, f"no patient in column '{roles.group}'")
+    covariates = choose_subgroup(rows, source, roles.covariates)
 
-    cohort = assemble(rows, values, sets, covariate_types(covariates), [sheet])
+    categories = [name for name, wanted in roles.covariates.items() if wanted == "text"]
+    taken = [roles.id, roles.group, roles.label, roles.visit, source.split, *covariates, *categories]
+    taken += [visit_column(table, sheet, roles) for sheet in sheets]
+    values, sets, notes = read_features(table, source, filter(None, map(table.find, taken)), labels)
+    table.refuse_codes(values)
+    cohort = assemble(rows, values, sets, covariates, [*skipped_lines(table), *spare])
     if cohort.samples.empty:
         raise InputError(
-            f"{sheet.path} has no usable row (line {rows[0].line}: {rows[0].reason}). Check `label`, `id` and `group`."
+            f"{table.path} has no usable row (line {rows[0].line}: {rows[0].reason}). Check `label`, `id` and `group`."
         )
     usable = [row.usable for row in rows]
     cohort.notes += notes + note_on_coded_labels(values.loc[usable], cohort.samples["label"].to_numpy())
-    cohort.recipe = {"kind": "table"} | {key: roles[key] for key in ("id", "group") if key in roles}
+    if roles.group and not source.group:
+        cohort.notes.append(f"Patients were taken from the column '{roles.group}'.")
+    named = {"id": roles.id, "group": roles.group, "visit": roles.visit, "label": roles.label}
+    cohort.recipe = {"kind": "table"} | {key: column for key, column in named.items() if column}
     return cohort
+
+
+def _roles(source: Table, table: Sheet, sheets: list[Sheet]) -> Roles:
+    def anywhere(name: str | None, key: str) -> str | None:
+        found = (column for sheet in (table, *sheets) if (column := sheet.find(name)))
+        return name and (next(found, None) or table.require(name, key))
+
+    id_column = source.id and table.require(source.id, "id")
+    group = anywhere(source.group, "group")
+    # Among the features, a column of people is refused, with the advice to give it its role.
+    if not group and (found := _patient_column(table, sheets, id_column)) and (sheets or is_ignored(found, source)):
+        group = found
+    label = anywhere(source.label or ("label" if any(sheet.find("label") for sheet in sheets) else None), "label")
+    types = settle_types([table, *sheets], source.covariate_types())
+    types = settle_types([table, *sheets], source.wanted_columns() | types, "where")
+    for sheet in sheets if not label else ():
+        check_unlabelled(sheet, [sheet.find(name) for name in (id_column, group, *types)])
+    return Roles(
+        id_column, group, label, source.visit and table.require(source.visit, "visit"), source.label_map, types
+    )
+
+
+def _patient_column(table: Sheet, sheets: list[Sheet], id_column: str | None) -> str | None:
+    """A column of people needs no key. One that names a different person in every row tells nothing more."""
+    for sheet in (table, *sheets):
+        for column in filter(None, map(sheet.find, PATIENT_COLUMNS)):
+            names = patient_names(sheet.text(column))
+            names = names[names != ""]
+            # A column `patient` of yes and no is a label.
+            if column != sheet.find(id_column) and 2 < names.nunique() < len(names):
+                return column
+    return None
 
 
 def _check_one_table(sheet: Sheet) -> None:
@@ -75,41 +109,69 @@ def _check_one_table(sheet: Sheet) -> None:
 
 
 def survey_cases(source: Table, cases: Cases, columns: list[str]) -> Cohort:
-    recipe = {"id": source.id, "group": source.group, "feature_set": "all", "feature_names": columns}
-    return load_cases(recipe | {"covariates": dict.fromkeys(source.covariates, "text")}, cases, 1)
+    recipe = {"id": source.id, "group": source.group, "visit": source.visit, "feature_set": "all"}
+    covariates = dict.fromkeys(source.covariate_types(), "text")
+    return load_cases(recipe | {"feature_names": columns, "covariates": covariates}, cases, 1)
 
 
 def load_cases(recipe: Recipe, cases: Cases, workers: int) -> Cohort:
-    sheets = [read_sheet(path, cases) for path in cases.path]
-    # The keys that place the table within its own file say nothing about a second file.
-    shared = replace(cases, sheet=None, separator=None, header_row=None)
-    details = read_sheet(cases.labels, shared) if cases.labels else None
+    tables, sheets = [read_sheet(path, cases) for path in cases.path], read_sheets(cases)
     rows, values = [], []
-    for sheet in sheets:
-        own = _cases(sheet, details, recipe, cases)
-        values.append(_case_features(sheet, recipe["feature_names"], own))
+    for table in tables:
+        roles = _case_roles(recipe, cases, table, sheets)
+        own, _ = _rows(table, sheets, roles, prefix=f"{table.path}:" if len(tables) > 1 else "")
+        for row in own:
+            if unread := [name for name, cell in row.covariates.items() if cell in (math.inf, -math.inf)]:
+                row.exclude(RowReason.NOT_A_NUMBER, f"its {unread[0]} is not a finite number")
+        values.append(_case_features(table, recipe["feature_names"], own))
         rows += own
     sets = {recipe["feature_set"]: list(recipe["feature_names"])}
-    cohort = assemble(rows, pd.concat(values, ignore_index=True), sets, recipe.get("covariates") or {}, sheets)
+    skipped = [line for table in tables for line in skipped_lines(table)]
+    cohort = assemble(rows, pd.concat(values, ignore_index=True), sets, recipe.get("covariates") or {}, skipped)
     cohort.recipe = recipe
     return cohort
 
 
-def _rows(
-    sheet: Sheet, id_column: str | None, group: str | None, covariates: pd.DataFrame, prefix: str = ""
-) -> list[TableRow]:
-    names = sheet.text(id_column).tolist() if id_column else [f"{prefix}row_{n + 1}" for n in range(len(sheet))]
+def _case_roles(recipe: Recipe, cases: Cases, table: Sheet, sheets: list[Sheet]) -> Roles:
+    """The columns that the cases' keys name, else those of the training data where the cases have them."""
+
+    def anywhere(*names: str | None) -> str | None:
+        return next((column for name in names for sheet in (table, *sheets) if (column := sheet.find(name))), None)
+
+    id_column = table.require(cases.id, "id") if cases.id else table.find(recipe.get("id"))
+    if cases.group and not anywhere(cases.group):
+        table.require(cases.group, "group")
+    group = anywhere(cases.group, recipe.get("group")) or _patient_column(table, sheets, id_column)
+    group = group or anywhere("patient" if sheets else None)
+    types = recipe.get("covariates") or {}
+    if absent := [name for name in types if not anywhere(name)]:
+        raise InputError(f"{table.path} has no column '{absent[0]}', a covariate that the model adjusts for. Add it.")
+    label = anywhere(cases.label, "label")
+    return Roles(id_column, group, label, table.find(recipe.get("visit")), cases.label_map, types, lenient=True)
+
+
+def _rows(table: Sheet, sheets: list[Sheet], roles: Roles, prefix: str = "") -> tuple[list[TableRow], list[Sample]]:
+    """The table's rows with all that is known of them, and QC lines for the sheets' rows that name none."""
+    names = table.text(roles.id).tolist() if roles.id else [f"{prefix}row_{n + 1}" for n in range(len(table))]
     rows = []
-    for cells in read_rows(sheet, names, None, group, covariates):
-        name = cells.id or f"{sheet.path.name} line {cells.line}"
+    for cells in described_rows(table, names, roles):
         rows.append(
-            TableRow(name, str(sheet.path), patient=cells.patient, covariates=cells.covariates, line=cells.line)
+            row := TableRow(cells.id or f"{table.path.name} line {cells.line}", str(table.path), line=cells.line)
         )
+        tell(row, cells)
         if not cells.id:
-            rows[-1].exclude(Reason.NO_ID, f"no ID in column '{id_column}'")
-        if cells.line in sheet.short_lines:
-            rows[-1].warn(RowReason.SHORT)
-    return rows
+            row.exclude(Reason.NO_ID, f"no ID in column '{roles.id}'")
+        if cells.line in table.short_lines:
+            row.warn(RowReason.SHORT)
+    unlisted, others = set(rows) if sheets else set(), []
+    for sheet in sheets:
+        missed, spare = apply_sheet(table, rows, sheet, roles)
+        unlisted &= set(missed)
+        others += skipped_lines(sheet)
+        others += [Sample(row.id or row.where, row.where, row.label).set_aside(Reason.SPARE_ROW) for row in spare]
+    for row in unlisted:
+        row.warn(Reason.NO_ROW)
+    return rows, others
 
 
 def _splits(sheet: Sheet, column: str) -> list[str]:
@@ -121,34 +183,6 @@ def _splits(sheet: Sheet, column: str) -> list[str]:
             "must be test, train or a fold number."
         )
     return splits.tolist()
-
-
-def _cases(sheet: Sheet, details: Sheet | None, recipe: Recipe, cases: Cases) -> list[TableRow]:
-    """One file's rows. Patients and covariates that it lacks come from the sheet of details."""
-    id_column = sheet.require(cases.id, "id") if cases.id else sheet.find(recipe.get("id"))
-    group = cases.group or recipe.get("group") or ("patient" if details else None)
-    if cases.group and not (details and details.find(group)):
-        sheet.require(cases.group, "group")
-    types = recipe.get("covariates") or {}
-    own = {name: wanted for name, wanted in types.items() if sheet.find(name)}
-    rest = {name: wanted for name, wanted in types.items() if name not in own}
-    if absent := [name for name in rest if not (details and details.find(name))]:
-        raise InputError(f"{sheet.path} has no column '{absent[0]}', a covariate that the model adjusts for. Add it.")
-    prefix = f"{sheet.path}:" if len(cases.path) > 1 else ""
-    rows = _rows(sheet, id_column, sheet.find(group), read_covariates(sheet, own, lenient=True), prefix)
-    if details:
-        key = details.find(id_column, "sample", "id", "subject")
-        if key is None or id_column is None:
-            raise InputError(f"{details.path} cannot be matched to the cases: both need the same column of IDs (`id`).")
-        by_id = defaultdict(list)
-        covariates = read_covariates(details, rest, lenient=True)
-        for listed in read_rows(details, details.text(key).tolist(), None, details.find(group), covariates):
-            by_id[fold(listed.id)].append(listed)
-        join(rows, [], lambda row: by_id[fold(row.name)])
-    for row in rows:
-        if unread := [name for name, cell in row.covariates.items() if cell in (math.inf, -math.inf)]:
-            row.exclude(RowReason.NOT_A_NUMBER, f"its {unread[0]} is not a finite number")
-    return rows
 
 
 def _case_features(sheet: Sheet, names: list[str], rows: list[TableRow]) -> pd.DataFrame:

@@ -8,11 +8,9 @@ import numpy as np
 import pandas as pd
 
 from dkrlvoc.datasets.cohort import Cohort, make_cohort
-from dkrlvoc.datasets.join import skipped_lines
 from dkrlvoc.datasets.labels import fold
 from dkrlvoc.datasets.reasons import Reason
 from dkrlvoc.datasets.samples import Sample, spell_patients
-from dkrlvoc.datasets.sheets.sheet import Sheet
 from dkrlvoc.errors import InputError
 
 
@@ -35,9 +33,9 @@ def assemble(
     values: pd.DataFrame,
     sets: dict[str, list[str]],
     covariates: Mapping[str, str],
-    sheets: Sequence[Sheet] = (),
+    others: Sequence[Sample] = (),
 ) -> Cohort:
-    """The cohort of the usable rows, in their order. `values` has a row for each of `rows`."""
+    """The cohort of the usable rows, in their order. `values` has a row for each of `rows`; `others` are for QC."""
     spell_patients(rows)
     gaps = values.isna().to_numpy()
     missing, width = gaps.sum(axis=1), values.shape[1]
@@ -45,12 +43,14 @@ def assemble(
         if missing[position] == width:
             rows[position].exclude(RowReason.EMPTY)
         first = values.columns[gaps[position].argmax()]
-        rows[position].warn(RowReason.GAPS, f"{missing[position]} of {width} values missing, first {first}")
+        text = f"{missing[position]} of {width} values missing, first {first}"
+        too_many = "; with over half missing, it is neither trained on nor scored" * int(2 * missing[position] > width)
+        rows[position].warn(RowReason.GAPS, text + too_many)
     _exclude_repeats(rows, values.to_numpy())
 
     kept = np.array([row.usable for row in rows])
     features = {name: values.loc[kept, columns] for name, columns in sets.items()}
-    cohort = make_cohort([*rows, *(line for sheet in sheets for line in skipped_lines(sheet))], features, covariates)
+    cohort = make_cohort([*rows, *others], features, covariates)
     if total := missing[kept].sum():
         incomplete = np.count_nonzero(missing[kept])
         cohort.notes.append(
