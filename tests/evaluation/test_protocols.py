@@ -6,6 +6,7 @@ import pytest
 from made_up import FEATURES, outcomes_of, splits_for, study_of, visits
 from sklearn.metrics import f1_score, roc_auc_score
 
+from dkrlvoc import Ensemble
 from dkrlvoc.config.settings import Method, Settings
 from dkrlvoc.errors import InputError
 from dkrlvoc.evaluation import protocols, training
@@ -176,6 +177,12 @@ def test_a_large_cohort_is_searched_on_a_sample_and_refitted_whole(tmp_path, mon
     # C weighs a sum over the rows, so what suited 12 of them is too large for 32.
     assert np.log2(outcome.params["C"] * 32 / 12) == pytest.approx(round(np.log2(outcome.params["C"] * 32 / 12)))
     assert outcomes_of(study, spec, grid={"C": [4]})[0].params["C"] == 4
+
+
+def test_the_C_of_chosen_members_is_rescaled_too():
+    chosen = Ensemble(["residual:soft:0.5:100", "variance:zscore:1:1", "neighbours:soft", "deviation:0.1"])
+    expected = ["residual:soft:0.5:2.5", "variance:zscore:1:0.025", "neighbours:soft", "deviation:0.1"]
+    assert chosen.for_fewer_rows(40) == {"members": expected}
 
 
 def test_a_patient_is_not_called_by_a_model_of_too_few_patients(tmp_path):

@@ -75,7 +75,8 @@ def _sample(mask: Array, limit: int, rng: np.random.Generator) -> Array:
 def _for_all_rows(setup: Setup, params: Params, times: float) -> Params:
     """What was chosen on a sample, for `times` as many rows. A value that the user fixed was not chosen, and stays."""
     rescaled = setup.detector.detector.with_params(params).for_fewer_rows(times) if times > 1 else {}
-    return params | {name: value for name, value in rescaled.items() if len(setup.grid.get(name, ())) > 1}
+    fixed = {name for name, values in setup.grid.items() if len(values) == 1}
+    return params | {name: value for name, value in rescaled.items() if name in params.keys() - fixed}
 
 
 def train(setup: Setup, side: Rows, tasks: list[Task], rng: np.random.Generator) -> list[Trained]:

@@ -100,6 +100,13 @@ class Ensemble(Directed):
             scores += _stray(lowest, highest, X, state["members"]["spread"])
         return scores + _guard(state, X)
 
+    def for_fewer_rows(self, share: float) -> Params:
+        return (
+            {}
+            if self.members is None
+            else {"members": [members.with_C_times(1 / share, name) for name in self.members]}
+        )
+
     def training_scores(self, state: State, X: Array) -> Array:
         scores = _surprises(state["references"], state["left_out"]).mean(axis=0)
         # The approximation scores only the rows that it set aside, and among thousands hardly any is a stray.

@@ -47,6 +47,15 @@ def library(directed: bool) -> list[str]:
     ]
 
 
+def with_C_times(factor: float, member: str) -> str:
+    """C weighs a sum over the rows, so it must change with their number."""
+
+    def scaled(match: re.Match[str]) -> str:
+        return match[1] + np.format_float_positional(float(match[2]) * factor, 3, fractional=False, trim="-")
+
+    return re.sub(r"^(\w+:\w+:[\d.]+:)([\d.]+)", scaled, member)
+
+
 def _in_space(z: Array, space: str) -> Array:
     return np.arcsinh(z) if space == "soft" else z
 
