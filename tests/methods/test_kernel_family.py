@@ -48,14 +48,22 @@ def test_each_layer_is_the_optimum_of_its_objective(C, n_clusters, conventions):
     K = kernel(X, X, conventions)
     H = np.linalg.cholesky(K)
     scatter = H.T @ laplacian(X, K, n_clusters, conventions) @ H
-    MK = layers.scatter_product(K, X, n_clusters, conventions, 0)
+    M = layers.scatter(K, X, n_clusters, conventions, 0)
     for weights, Y, penalty in [
-        (layers.embedded_weights(K, MK, X, C, 0.7), X, scatter + 0.7 * identity),
-        (layers.ridge_weights(K, X, C), X, identity),
+        (layers.embedded_layer(K, M, X, C, 0.7)[0], X, scatter + 0.7 * identity),
+        (layers.ridge_layer(K, X, C)[0], X, identity),
         (layers.one_class_weights(K, [C]), ones, identity),
         (layers.one_class_weights(K, [1, 2, 3, C])[:, 3:], ones, identity),
     ]:
         np.testing.assert_allclose(H.T @ weights, optimum(H, Y, penalty, C), atol=1e-9)
+
+
+@pytest.mark.parametrize("distinct", [1, 3, 300])
+def test_lanczos_gives_the_weights_of_a_solve_for_each_penalty(distinct):
+    X, penalties = rows(distinct, 8).repeat(300 // distinct, axis=0), [2.0**-5, 1, 4, 32]
+    K = np.exp(-((X[:, None] - X) ** 2).mean(axis=2))
+    plain = [np.linalg.solve(K + np.eye(300) / C, np.ones(300)) for C in penalties]
+    np.testing.assert_allclose(layers.one_class_weights(K, penalties).T, plain, atol=1e-10)
 
 
 @pytest.mark.parametrize("n_clusters", [0, 3])

@@ -164,5 +164,13 @@ class DKRLVOC(_KernelStack):
     max_exact_rows: int = nystrom.MAX_EXACT_ROWS
 
     def _stack(self) -> Stack:
-        plain = Stack(self.conventions, self.random_state, self.C_final, self.n_autoencoders, self.C, self.guard)
-        return plain._replace(n_clusters=self.n_clusters, graph_reg=self.graph_reg)
+        return Stack(
+            self.conventions,
+            self.random_state,
+            self.C_final,
+            self.n_autoencoders,
+            self.C,
+            self.guard,
+            self.n_clusters,
+            self.graph_reg,
+        )

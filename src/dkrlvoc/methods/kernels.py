@@ -5,6 +5,8 @@ import numpy as np
 from dkrlvoc.arrays import Array
 
 CONVENTIONS = ("equations", "released")
+# From this many columns, the product of the rows costs more than the passes over its result.
+WIDE_COLUMNS = 64
 
 
 def squared_distances(A: Array, B: Array) -> Array:
@@ -18,6 +20,28 @@ def squared_distances(A: Array, B: Array) -> Array:
     b *= -2
     squared = left @ right.T
     return np.abs(squared, out=squared)
+
+
+def squared_distances_within(rows: Array, n_first: int) -> Array:
+    """Between each row and each of the first `n_first`."""
+    if rows.shape[1] < WIDE_COLUMNS:
+        squared = squared_distances(rows, rows[:n_first])
+    else:
+        centred = rows - rows[:n_first].sum(axis=0) / n_first
+        first, norms, squared = (
+            centred[:n_first],
+            np.einsum("ij,ij->i", centred, centred),
+            np.empty((len(rows), n_first)),
+        )
+        # A matrix times its own transpose takes half the work.
+        np.matmul(first, first.T, out=squared[:n_first])
+        np.matmul(centred[n_first:], first.T, out=squared[n_first:])
+        squared *= -2
+        squared += norms[:, None]
+        squared += norms[:n_first]
+        np.abs(squared, out=squared)
+    np.fill_diagonal(squared, 0)
+    return squared
 
 
 def mean_distance(squared: Array) -> float:

@@ -11,7 +11,8 @@ from dkrlvoc.arrays import Array
 from dkrlvoc.errors import NotComputable
 from dkrlvoc.methods import layers, nystrom
 from dkrlvoc.methods.clusters import cluster
-from dkrlvoc.methods.kernels import kernel_width, mean_distance, rbf, squared_distances
+from dkrlvoc.methods.kernels import kernel_width, mean_distance, rbf, squared_distances, squared_distances_within
+from dkrlvoc.methods.layers import Scatter
 from dkrlvoc.selection.detector import State, in_chunks
 
 
@@ -33,18 +34,17 @@ class Stack(NamedTuple):
         return self.guard and self.n_autoencoders > 0
 
 
-def _weights(stack: Stack, K: Array, MK: Array | None, Y: Array, C: float) -> Array:
-    return layers.ridge_weights(K, Y, C) if MK is None else layers.embedded_weights(K, MK, Y, C, stack.graph_reg)
+def _layer(stack: Stack, K: Array, M: Scatter | None, Y: Array, C: float) -> tuple[Array, Array]:
+    return layers.ridge_layer(K, Y, C) if M is None else layers.embedded_layer(K, M, Y, C, stack.graph_reg)
 
 
-def _scatter(stack: Stack, K: Array, X: Array) -> Array | None:
-    return layers.scatter_product(K, X, stack.n_clusters, stack.conventions, stack.seed) if stack.n_clusters else None
+def _scatter(stack: Stack, K: Array, X: Array) -> Scatter | None:
+    return layers.scatter(K, X, stack.n_clusters, stack.conventions, stack.seed) if stack.n_clusters else None
 
 
 def _kernel(rows: Array, n_train: int, conventions: str) -> tuple[Array, float]:
     """The kernel between all rows and the first `n_train`, which alone set its width."""
-    squared = squared_distances(rows, rows[:n_train])
-    np.fill_diagonal(squared, 0)
+    squared = squared_distances_within(rows, n_train)
     width = kernel_width(squared[:n_train], conventions)
     return rbf(squared, width, out=squared), width
 
@@ -63,11 +63,11 @@ def learn(stack: Stack, X: Array) -> State:
     fitted, rows, Y = [], X, layers.row_coordinates(X) if stack.n_autoencoders else X
     for depth in range(stack.n_autoencoders + 1):
         K, width = _kernel(rows, len(rows), stack.conventions)
-        MK = _scatter(stack, K, Y) if depth == 0 else None
+        M = _scatter(stack, K, Y) if depth == 0 else None
         last = depth == stack.n_autoencoders
-        weights = _weights(stack, K, MK, np.ones((len(X), 1)) if last else Y, stack.C_final if last else stack.C)
+        weights, outputs = _layer(stack, K, M, np.ones((len(X), 1)) if last else Y, stack.C_final if last else stack.C)
         fitted.append({"centres": rows, "width": width, "weights": weights})
-        rows = Y = K @ weights
+        rows = Y = outputs
     return _state(stack, fitted, X)
 
 
@@ -131,10 +131,10 @@ def grid_scores(stacks: Sequence[Stack], X: Array, X_new: Array) -> tuple[Array,
     for same_kernel in _alike(stacks, range(len(stacks)), "conventions"):
         K, _ = _kernel(rows, n, stacks[same_kernel[0]].conventions)
         for same_scatter in _alike(stacks, same_kernel, "n_clusters", "seed"):
-            MK = _scatter(stacks[same_scatter[0]], K[:n], Y)
+            M = _scatter(stacks[same_scatter[0]], K[:n], Y)
             for same_encoder in _alike(stacks, same_scatter, "n_autoencoders", "C", "graph_reg"):
                 penalties = [stacks[index].C_final for index in same_encoder]
-                outputs[same_encoder] = _outputs(stacks[same_encoder[0]], penalties, K, MK, Y).T
+                outputs[same_encoder] = _outputs(stacks[same_encoder[0]], penalties, K, M, Y).T
     outputs -= 1
 
     scores = np.abs(outputs[:, n:])
@@ -143,12 +143,12 @@ def grid_scores(stacks: Sequence[Stack], X: Array, X_new: Array) -> tuple[Array,
     return outputs[:, :n], scores
 
 
-def _outputs(stack: Stack, final_penalties: Sequence[float], K: Array, MK: Array | None, Y: Array) -> Array:
+def _outputs(stack: Stack, final_penalties: Sequence[float], K: Array, M: Scatter | None, Y: Array) -> Array:
     """The last layer's outputs for training and new rows alike, a column for each C_final."""
     n = len(Y)
     for _ in range(stack.n_autoencoders):
-        encoded = K @ _weights(stack, K[:n], MK, Y, stack.C)
-        K, MK, Y = _kernel(encoded, n, stack.conventions)[0], None, encoded[:n]
-    if MK is None:
+        weights, Y = _layer(stack, K[:n], M, Y, stack.C)
+        K, M = _kernel(np.vstack([Y, K[n:] @ weights]), n, stack.conventions)[0], None
+    if M is None:
         return K @ layers.one_class_weights(K[:n], final_penalties)
-    return K @ np.hstack([_weights(stack, K[:n], MK, np.ones((n, 1)), C) for C in final_penalties])
+    return K @ np.hstack([_layer(stack, K[:n], M, np.ones((n, 1)), C)[0] for C in final_penalties])

@@ -78,11 +78,11 @@ class _Fits:
         self.estimator = estimator
         self.fits: list[Params] = []
         shared = () if estimator.method.learns_reject else ("reject",)
-        numbers: dict[tuple[object, ...], int] = {}
+        numbers: dict[str, int] = {}
         fit_of, rules = [], []
         for params in candidates:
             own = {name: value for name, value in params.items() if name not in shared}
-            fit_of.append(numbers.setdefault(tuple(map(str, own.items())), len(self.fits)))
+            fit_of.append(numbers.setdefault(repr(own), len(self.fits)))
             if fit_of[-1] == len(self.fits):
                 self.fits.append(own)
             rules.append((params.get("reject", estimator.reject), params.get("threshold"), params.get("conventions")))
