@@ -179,6 +179,24 @@ def test_a_large_cohort_is_searched_on_a_sample_and_refitted_whole(tmp_path, mon
     assert outcomes_of(study, spec, grid={"C": [4]})[0].params["C"] == 4
 
 
+def test_only_a_default_grid_outside_the_papers_protocol_is_coarse(tmp_path):
+    study, spec = study_of(tmp_path, visits())
+
+    def points(protocol, **grid):
+        found = make_setup(Settings.of(spec).fitting, Method("dkrlvoc", grid), study.cohort, "all", protocol).grid
+        return [len(found[name]) for name in ("C", "C_final", "n_clusters")]
+
+    assert points("strict") == [4, 11, 2]
+    assert points("paper") == [11, 11, 10]
+    assert points("strict", C=[1, 2, 3, 4, 5]) == [5, 11, 10]
+
+
+@pytest.mark.parametrize(("ill", "repeats", "expected"), [(20, None, 5), (250, None, 2), (250, 5, 5)])
+def test_a_large_cohort_gets_fewer_repeats_unless_the_user_names_them(tmp_path, ill, repeats, expected):
+    study, spec = study_of(tmp_path, visits(300, ill, 1), repeats=repeats, protocols=["strict"])
+    assert splits_for(study, spec)["repeat"].max() == expected
+
+
 def test_the_C_of_chosen_members_is_rescaled_too():
     chosen = Ensemble(["residual:soft:0.5:100", "variance:zscore:1:1", "neighbours:soft", "deviation:0.1"])
     expected = ["residual:soft:0.5:2.5", "variance:zscore:1:0.025", "neighbours:soft", "deviation:0.1"]

@@ -65,6 +65,7 @@ def _dataset(name: str, given: dict[str, Any], config: dict[str, Any], kinds: Ki
     keys |= {"scale": "auto", "test_size": source.test_size} | given | source.as_dict()
 
     repeats = keys.get("repeats", {})
+    keys["fewer_repeats_if_large"] = isinstance(repeats, dict) and "strict" not in repeats
     keys["repeats"] = {"paper": 1, "strict": source.strict_repeats}
     keys["repeats"] |= repeats if isinstance(repeats, dict) else dict.fromkeys(keys["repeats"], repeats)
     keys["scaled"] = {

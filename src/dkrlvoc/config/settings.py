@@ -29,6 +29,8 @@ class Splitting:
     seed: int
     # The splits.tsv of an earlier run.
     splits: str | None = None
+    # Whether `repeats` of `strict` is a default, of which a large cohort needs fewer.
+    fewer_repeats_if_large: bool = False
 
 
 @dataclass(frozen=True)

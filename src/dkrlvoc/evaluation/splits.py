@@ -1,5 +1,6 @@
 """A dataset's splits, drawn once for all its tasks and methods."""
 
+import math
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -19,6 +20,9 @@ from dkrlvoc.tsv import read_tsv
 
 FOLDS = 5
 TEST = "test"
+# Repeats average out the luck of a split, of which a large cohort has little. By default they stop once this many
+# patients of the smallest class have been tested.
+ENOUGH_TESTS = 500
 COLUMNS = ["protocol", "target", "repeat", "sample", "label", "group", "fold"]
 
 
@@ -64,10 +68,12 @@ def _draws(study: Study, splitting: Splitting, protocol: str) -> Iterator[tuple[
             yield "", repeat, paper_folds(labels, own_split, splitting.test_size, splitting.seed, repeat)
         return
     patients = unit_groupings(study.cohort)[0]
+    classes = {side for task in study.tasks for side in (task.target, task.outlier) if side}
+    enough = math.ceil(ENOUGH_TESTS / max(1, min(len(set(patients[np.isin(labels, side)])) for side in classes)))
     for name, (task, *_) in by_target(study.tasks).items():
         is_target = np.isin(labels, task.target)
         n_folds = max(1, min(FOLDS, len(np.unique(patients[is_target]))))
-        for repeat in repeats:
+        for repeat in repeats[:enough] if splitting.fewer_repeats_if_large else repeats:
             rng = random_stream(splitting.seed, "strict", repeat, name)
             yield name, repeat, (deal(patients, target_strata(labels, is_target), n_folds, rng) + 1).astype(str)
 

@@ -54,6 +54,8 @@ class Ensemble(Directed):
     """
 
     reject_grid: ClassVar[Sequence[float]] = (0.01, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
+    # Each fit sets its scale by its own leave-one-out scores.
+    fewest_calibration_folds = 2
 
     def __init__(
         self,

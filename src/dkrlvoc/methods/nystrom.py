@@ -14,9 +14,9 @@ from dkrlvoc.selection.detector import CHUNK_ROWS
 MAX_EXACT_ROWS = 4000
 # Beyond it, this many rows stand for all in distances to neighbours, and the first POOL_ROWS of them in the
 # kernel's width and the choice of landmarks.
-SAMPLE_ROWS, POOL_ROWS = 10_000, 4000
+SAMPLE_ROWS, POOL_ROWS = 10_000, 2500
 # Fitting costs rows × landmarks², so larger cohorts get fewer landmarks, within these bounds.
-LANDMARKS, BUDGET = (600, 2000), 1.5e11
+LANDMARKS, BUDGET = (600, 1000), 1.5e11
 
 
 def sample_rows(n_rows: int, seed: int | None) -> Array:

@@ -13,6 +13,8 @@ from dkrlvoc.selection.scaling import mean_and_spread
 
 # With five folds the refitted models see so few rows that nothing may be flagged.
 FOLDS = 20
+# Cohorts of many patients get fewer folds, down to a method's fewest, with this many patients times folds.
+PATIENTS_TIMES_FOLDS = 2000
 # This many scores fix a 10% level to within a point, so large cohorts skip the remaining folds.
 ENOUGH_SCORES = 1000
 # Equal rows can score differently in the last digits, depending on the batch they are in. Such scores are ties.
@@ -125,23 +127,24 @@ class HeldOut:
         return p_values[patients], calls[patients]
 
 
-def _folds(X: Array, groups: Array | None) -> tuple[Array, Array, Array]:
+def _folds(X: Array, groups: Array | None, fewest: int, most: int) -> tuple[Array, Array, Array]:
     if len(X) < 2:
         raise NotComputable("a calibrated threshold needs at least 2 targets; got 1 sample")
     patients, units = patients_and_units(X, groups)
-    return patients, units, deal(units, np.zeros(len(X)), FOLDS, np.random.default_rng(0))
+    n_folds = min(most, max(fewest, PATIENTS_TIMES_FOLDS // len(np.unique(units))))
+    return patients, units, deal(units, np.zeros(len(X)), n_folds, np.random.default_rng(0))
 
 
 def set_aside(X: Array, groups: Array | None) -> tuple[Array, Array]:
     """The rows that calibrate a model too large to refit, and their patients: one in twenty, or in ten if too few."""
-    patients, units, folds = _folds(X, groups)
+    patients, units, folds = _folds(X, groups, FOLDS, FOLDS)
     n_folds = 2 if FOLDS <= len(np.unique(units)) < FOLDS * ENOUGH_SCORES else 1
     return folds < n_folds, patients[folds < n_folds]
 
 
-def hold_out(score: Callable[[Array], Array], X: Array, groups: Array | None) -> list[HeldOut]:
+def hold_out(score: Callable[[Array], Array], X: Array, groups: Array | None, fewest: int, most: int) -> list[HeldOut]:
     """`score(mask)` trains on the other rows and scores the masked ones: a row of scores for each of its models."""
-    patients, units, folds = _folds(X, groups)
+    patients, units, folds = _folds(X, groups, fewest, most)
     scores, owners = [], []
     for fold in np.unique(folds):
         scores.append(np.atleast_2d(score(folds == fold)))

@@ -86,6 +86,9 @@ class Detector(OutlierMixin, BaseEstimator):
     learns_reject: ClassVar[bool] = False
     # Whether `learn_from` wants a task's labelled outliers too.
     learns_outliers: ClassVar[bool] = False
+    # The folds that calibrate a small cohort, and a large one. Few will do if fewer rows leave the scores' scale alone.
+    calibration_folds: ClassVar[int] = calibration.FOLDS
+    fewest_calibration_folds: ClassVar[int] = 10
     # scikit-learn's checks that cannot hold for this method, with the reasons.
     expected_failed_checks: ClassVar[dict[str, str]] = {}
 
@@ -218,7 +221,11 @@ class Detector(OutlierMixin, BaseEstimator):
             refit = self.with_params(self.method.for_fewer_rows(len(rest.X) / len(held)))
             return self.anomaly_in_chunks(refit.learn_from(rest), rescale(training.X[held]))
 
-        return calibration.hold_out(score, self.features_of(training.X), training.groups)[0]
+        return self.hold_out(score, training.X, training.groups)[0]
+
+    def hold_out(self, score: Callable[[Array], Array], X: Array, groups: Array | None) -> list[calibration.HeldOut]:
+        folds = self.method.fewest_calibration_folds, self.method.calibration_folds
+        return calibration.hold_out(score, self.features_of(X), groups, *folds)
 
     @property
     def attainable_(self) -> bool:

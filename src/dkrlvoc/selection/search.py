@@ -116,7 +116,7 @@ class _Fits:
                 thresholds[indices] = model.training_threshold(training[fits], model.reject)
                 continue
             if held_out is None:
-                held_out = calibration.hold_out(partial(self._refit_scores, X), self.estimator.features_of(X), groups)
+                held_out = self.estimator.hold_out(partial(self._refit_scores, X), X, groups)
             thresholds[indices] = [held_out[fit].threshold(model.reject) for fit in fits]
         return thresholds
 
