@@ -1,9 +1,15 @@
 """Synthetic FreeSurfer runs and group tables under whatever names a test needs."""
 
+import json
 import shutil
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import numpy as np
 import pandas as pd
 
+from dkrlvoc.datasets.covariates import covariate_types
 from dkrlvoc.datasets.freesurfer import loading
 from dkrlvoc.datasets.freesurfer.kind import FreeSurfer
 from dkrlvoc.datasets.freesurfer.stats import parse_stats
@@ -90,3 +96,32 @@ def qc_of(cohort):
 
 def by_sample(cohort, column):
     return dict(zip(cohort.samples["sample"], cohort.samples[column], strict=True))
+
+
+@cache
+def _typical_brain():
+    with TemporaryDirectory() as folder:
+        tables = group_tables(write_runs(Path(folder), ["a"]))
+    return pd.concat([tables[name].iloc[0] for name in ("aseg", "lh.aparc", "rh.aparc")])
+
+
+def brain_table(names, seed=0):
+    """Volumes and thicknesses of healthy people, with a row for each name. Quicker than runs."""
+    typical = _typical_brain()
+    noise = np.random.default_rng(seed).normal(1, 0.03, (len(names), len(typical)))
+    return pd.DataFrame(typical.to_numpy() * noise, pd.Index(names, name="subject"), typical.index).round(3)
+
+
+def saved(folder, table, sheet=None, name="brains.csv", **keys):
+    """The keys of a dataset with this table and, if given, this sheet."""
+    table.to_csv(folder / name)
+    if sheet is not None:
+        (folder / "labels.csv").write_text(sheet, encoding="utf-8")
+        keys["labels"] = str(folder / "labels.csv")
+    return {"path": str(folder / name), **keys}
+
+
+def recipe_of(cohort, features="all"):
+    """As a model keeps it."""
+    own = {"feature_set": features, "feature_names": list(cohort.features[features])}
+    return json.loads(json.dumps(cohort.recipe)) | own | {"covariates": covariate_types(cohort.covariates)}

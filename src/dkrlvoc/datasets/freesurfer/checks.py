@@ -1,30 +1,17 @@
-"""Which brains are fit to be compared, and what the reader of the report should know about the rest."""
+"""Which brains are fit to be compared with each other, and what the reader of the report should know of them."""
 
-import math
 from collections import Counter
 from collections.abc import Callable
 
 import numpy as np
 
 from dkrlvoc.datasets.freesurfer.identity import LONG
-from dkrlvoc.datasets.freesurfer.morphometry import FEATURE_SETS, PARTS, brain_features, needs_tiv
-from dkrlvoc.datasets.freesurfer.regions import BLOCK_MEASURES, TIV
+from dkrlvoc.datasets.freesurfer.morphometry import FEATURE_SETS, brain_features, needs_tiv
+from dkrlvoc.datasets.freesurfer.regions import TIV
 from dkrlvoc.datasets.freesurfer.scan import BrainReason, Scan
 from dkrlvoc.datasets.samples import merge_patients, usable
 
-# Limits of what a head can be, from a small child's up. Brain over eTIV passes 1 in some healthy adults.
-TIV_RANGE = (700_000.0, 2_600_000.0)
-DOUBTFUL_FILLING, IMPOSSIBLE_FILLING = 1.1, 1.3
-MAX_THICKNESS = 7.0
-
-# The temporal horn can be closed, so that its volume on one side is truly zero.
-_MAY_BE_ZERO = ("Left-Inf-Lat-Vent", "Right-Inf-Lat-Vent")
-_THICKNESSES = frozenset(BLOCK_MEASURES["thickness"])
-_VOLUMES = frozenset(BLOCK_MEASURES["subcortical"] + BLOCK_MEASURES["white_matter"])
-
-
-def listed(names: list[str], most: int = 5) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+CSF = "volume_CSF"
 
 
 def shared_features(scans: list[Scan], names: list[str]) -> list[str]:
@@ -33,43 +20,8 @@ def shared_features(scans: list[Scan], names: list[str]) -> list[str]:
     return [name for name in names if counts[name] and 2 * counts[name] >= len(scans)]
 
 
-def screen(scans: list[Scan], names: list[str]) -> None:
-    """Exclude the scans that lack a part of the named features, or whose values cannot be true."""
-    parts = [part for name in names for part in PARTS[name]]
-    thicknesses = [part for part in parts if part in _THICKNESSES]
-    volumes = [part for part in parts if part in _VOLUMES]
-    for scan in usable(scans):
-        measures = scan.measures
-        lacking = [part for part in parts if not 0 < measures.get(part, 0) < math.inf]
-        if len(closed := [part for part in lacking if part in _MAY_BE_ZERO and measures.get(part) == 0]) == 1:
-            scan.warn(BrainReason.ZERO_VOLUME, f"{closed[0]} is zero")
-            lacking.remove(closed[0])
-        if flat := [part for part in lacking if part in _THICKNESSES and measures.get(part) == 0]:
-            scan.exclude(BrainReason.IMPOSSIBLE_THICKNESS, f"zero thickness in {listed(flat)}")
-        elif lacking:
-            cause = f": no {listed(scan.absent)}" if scan.absent else ""
-            scan.exclude(BrainReason.LACKS_REGIONS, f"lacks {listed(lacking, 3)}{cause}")
-        elif thick := [part for part in thicknesses if measures[part] > MAX_THICKNESS]:
-            text = f"impossible thickness of {measures[thick[0]]:g} mm in {thick[0]}"
-            scan.exclude(BrainReason.IMPOSSIBLE_THICKNESS, text)
-        elif volumes:
-            _check_volumes(scan, [measures[part] for part in volumes])
-
-
-def _check_volumes(scan: Scan, volumes: list[float]) -> None:
-    tiv = scan.measures.get(TIV, math.nan)
-    filling = sum(scan.measures.get(part, 0) for part in BLOCK_MEASURES["subcortical"]) / tiv if tiv else math.nan
-    size, fit = f"TIV of {tiv:,.0f} mm³", f"the brain is {filling:.2f} times as large"
-    if math.isnan(tiv):
-        scan.exclude(BrainReason.IMPOSSIBLE_TIV, "has no TIV (estimated intracranial volume) to divide its volumes by")
-    elif not TIV_RANGE[0] <= tiv <= TIV_RANGE[1]:
-        scan.exclude(BrainReason.IMPOSSIBLE_TIV, f"impossible {size}: the Talairach registration has probably failed")
-    elif filling > IMPOSSIBLE_FILLING:
-        scan.exclude(BrainReason.IMPOSSIBLE_TIV, f"impossible {size}: {fit}")
-    elif max(volumes) < 100:
-        scan.exclude(BrainReason.OTHER_UNITS, "its volumes are not in mm³; were they divided by the TIV already?")
-    elif filling > DOUBTFUL_FILLING:
-        scan.warn(BrainReason.DOUBTFUL_TIV, f"doubtful {size}: {fit}")
+def mixes_csf(scans: list[Scan]) -> bool:
+    return len({scan.has_outer_csf for scan in usable(scans) if scan.measures.get("CSF")}) > 1
 
 
 def keep_one_atlas(scans: list[Scan]) -> list[str]:
@@ -92,8 +44,12 @@ def commonest_atlas(scans: list[Scan]) -> str:
 def same_version(one: str, other: str) -> bool:
     """Whether two versions may be the same. A table's column names give only the generation, such as 6.x."""
     if ".x" in one or ".x" in other:
-        return min(one[0], "7") == min(other[0], "7")
+        return one[0] == other[0]
     return one == other
+
+
+def program(version: str) -> str:
+    return f"FreeSurfer {version}" if version[0].isdigit() else version
 
 
 def report_versions(scans: list[Scan]) -> list[str]:
@@ -101,9 +57,13 @@ def report_versions(scans: list[Scan]) -> list[str]:
     usual = max(counts, key=lambda version: (counts[version], version), default="")
     odd = [scan for scan in usable(scans) if scan.version and not same_version(scan.version, usual)]
     for scan in odd:
-        text = f"processed with FreeSurfer {scan.version}; the cohort's commonest version is {usual}"
+        text = f"processed with {program(scan.version)}; the cohort's commonest version is {usual}"
         scan.warn(BrainReason.OTHER_VERSION, text)
     return _mixture(scans, "FreeSurfer versions", lambda scan: scan.version) if odd else []
+
+
+def report_field_strengths(scans: list[Scan]) -> list[str]:
+    return _mixture(scans, "field strengths", lambda scan: scan.field_strength)
 
 
 def report_streams(scans: list[Scan]) -> list[str]:
@@ -129,7 +89,7 @@ def _mixture(scans: list[Scan], what: str, variant_of: Callable[[Scan], str]) ->
         tallies = "; ".join(f"{label}: {tally(counts)}" for label, counts in sorted(by_label.items()))
         note += (
             f" This goes with the label ({tallies}), so a difference between the labels may come from the "
-            "processing and not from disease."
+            "scanner or the processing, and not from disease."
         )
     return [note]
 

@@ -9,8 +9,12 @@ from dkrlvoc.datasets.sheets.sheet import Sheet
 from dkrlvoc.errors import InputError
 
 ID_COLUMNS = (
-    "subject", "PTID", "participant_id", "SubjID", "subject_id", "Subject ID", "RID", "FILE_ID", "fsid", "sample", "id",
+    "subject", "PTID", "participant_id", "SubjID", "subject_id", "Subject ID", "RID", "FILE_ID", "fsid", "OASISID",
+    "sample", "id",
 )  # fmt: skip
+# ADNIMERGE's DX_bl is not among these: it is the diagnosis at baseline, not at the scan.
+LABEL_COLUMNS = ("label", "DX", "DIAGNOSIS", "DXCURREN", "DXCHANGE", "DX_GROUP", "Research Group", "Group")
+AGE_COLUMNS = ("age", "age_at_scan", "scan_age", "age_at_visit", "age_years", "age (years)", "age_in_years")
 # ADNI's VISCODE2 counts months in every phase of the study; its VISCODE does not.
 VISIT_COLUMNS = ("visit", "VISCODE2", "VISCODE", "session_id", "session")
 IMAGE_COLUMNS = ("IMAGEUID", "Image Data ID", "Image ID")
@@ -26,6 +30,22 @@ def cells(sheet: Sheet, column: str | None) -> list[str]:
     if column is None:
         return [""] * len(sheet)
     return ["" if fold(cell) in NO_ANSWER or cell in ("-1", "-4") else cell for cell in sheet.text(column)]
+
+
+def leading_columns(sheet: Sheet) -> list[str]:
+    """Where IDs under an unusual name are looked for. A name that two columns share holds none."""
+    readable = []
+    for column in sheet.columns[:20]:
+        with suppress(InputError):
+            sheet.text(column)
+            readable.append(column)
+    return readable
+
+
+def first_filled(sheet: Sheet, *names: str) -> list[str]:
+    """For each row, the text of the first of these columns that the sheet has and the row fills."""
+    found = [cells(sheet, column) for column in map(sheet.find, names) if column]
+    return [next(filter(None, row), "") for row in zip(*found, strict=True)] or cells(sheet, None)
 
 
 def image_numbers(sheet: Sheet) -> list[str]:

@@ -8,7 +8,7 @@ from dkrlvoc.datasets.freesurfer.kind import FreeSurfer
 def brain_facts(source: FreeSurfer, cohort: Cohort) -> Facts:
     return Facts(
         unit="scan",
-        names_patients=True,
+        names_patients=cohort.recipe.get("names_patients", False) or cohort.names_patients,
         knows_targets=True,
         description="These were regional FreeSurfer measures, summed over the hemispheres, with volumes divided by the "
         "estimated intracranial volume.",

@@ -1,21 +1,22 @@
-"""From paths and a label sheet to scans that know their label, patient and covariates. No run is opened yet."""
+"""From paths and sheets to scans that know their label, patient and covariates. No run is opened yet."""
 
 import os
-from collections.abc import Mapping
 from dataclasses import dataclass
 
-from dkrlvoc.datasets.cohort import UNLABELLED
-from dkrlvoc.datasets.freesurfer.columns import ID_COLUMNS
-from dkrlvoc.datasets.freesurfer.diagnoses import RowIndex, join_sheet
-from dkrlvoc.datasets.freesurfer.group_tables import id_column_of, read_tables
+from dkrlvoc.datasets.covariates import Types, choose_subgroup, settle_types
+from dkrlvoc.datasets.freesurfer import people, unlabelled
+from dkrlvoc.datasets.freesurfer.columns import ID_COLUMNS, leading_columns
+from dkrlvoc.datasets.freesurfer.diagnoses import RowIndex, join_rows, spare_rows
+from dkrlvoc.datasets.freesurfer.group_tables import read_tables
 from dkrlvoc.datasets.freesurfer.identity import id_key, prefer_longitudinal, scans_of_runs
 from dkrlvoc.datasets.freesurfer.kind import COLUMN_KEYS, FreeSurfer
-from dkrlvoc.datasets.freesurfer.label_sheets import label_column, visit_rows
+from dkrlvoc.datasets.freesurfer.label_sheets import VisitRow, label_column, patient_column, visit_rows
 from dkrlvoc.datasets.freesurfer.runs import find
 from dkrlvoc.datasets.freesurfer.scan import BrainReason, Scan
-from dkrlvoc.datasets.join import skipped_lines
+from dkrlvoc.datasets.freesurfer.table_columns import id_column_of
+from dkrlvoc.datasets.join import PATIENT_COLUMNS, names_nothing, skipped_lines
 from dkrlvoc.datasets.keys import Cases
-from dkrlvoc.datasets.samples import Sample, name_apart, spell_patients
+from dkrlvoc.datasets.samples import Sample, name_apart
 from dkrlvoc.datasets.sheets.sheet import Sheet, read_sheet
 from dkrlvoc.errors import InputError
 
@@ -25,23 +26,38 @@ class Gathered:
     scans: list[Scan]
     # Stray files and spare rows, for QC.
     others: list[Sample]
+    covariates: dict[str, str]
+    names_patients: bool
+    notes: list[str]
 
 
-def gather(source: FreeSurfer, covariates: Mapping[str, str], new_cases: bool = False) -> Gathered:
-    """New cases need no labels, and their sheet need not have the columns that `source` names."""
+def gather(source: FreeSurfer, wanted_columns: Types, cases: Cases | None = None) -> Gathered:
+    """New `cases` get labels where there are any, but need none, and only those columns that are named for them."""
     scans, strays, tables, others = _find_scans(source)
     wanted = [scan for scan in scans if scan.status != "unused"]
-    if source.labels:
-        labelled = not new_cases
-        sheet = read_sheet(source.labels, source if labelled else Cases.from_dict(source.as_dict()))
-        index = _index_of_sheet(sheet, _present(sheet, source) if new_cases else source, covariates, wanted, labelled)
-        others += skipped_lines(sheet) + join_sheet(wanted, strays, index, labelled)
-    else:
-        labelled = not new_cases and any(label_column(table, source) for table in tables)
-        if (index := _index_of_tables(tables, source, covariates, new_cases)).rows:
-            join_sheet(wanted, [], index, labelled)
-    for scan in wanted if not labelled and not new_cases else []:
-        scan.label = UNLABELLED
+    people.read_numbered_visits(wanted)
+    sheets = [read_sheet(path, cases or source) for path in source.sheets]
+    # A sheet that is also the group table is matched line by line.
+    sheets = [sheet for sheet in sheets if not any(sheet.path.samefile(table.path) for table in tables)]
+    _require_columns(source, sheets, tables, wanted_columns, cases)
+    types = settle_types(sheets + tables, wanted_columns)
+
+    labels = {sheet: label for sheet in sheets if (label := label_column(sheet, source))}
+    labels = labels or {table: label for table in tables if (label := label_column(table, source))}
+    indexes = {sheet: _index(sheet, source, labels.get(sheet), types, wanted) for sheet in sheets}
+    table_rows = [row for table in tables for row in _table_rows(table, source, labels.get(table), types)]
+    needs_label = bool(labels) and not cases
+    spare, scanned = join_rows(wanted, list(indexes.values()), table_rows, needs_label, by_patient=not source.group)
+    _refuse_strangers(indexes, scanned, wanted, each=not cases)
+    for sheet, index in indexes.items():
+        entries = skipped_lines(sheet) + spare_rows(index, spare, scanned, strays)
+        # The sheet of a few new scans may well be the whole study's.
+        others += [] if cases else entries
+    by_folder = not labels and unlabelled.label_by_folder(wanted, source, needs_label=not cases)
+    notes = ["The labels are the names of the folders that the scans lie in."] if by_folder else []
+    if not (labels or by_folder or cases):
+        unlabelled.make_targets(wanted, sheets + tables, types)
+        notes = ["No sheet has a column of diagnoses, so every scan is a target."] if sheets else []
 
     scans.sort(key=lambda scan: scan.name)
     runs = {scan.name for scan in scans if scan.usable and not scan.lines}
@@ -49,8 +65,8 @@ def gather(source: FreeSurfer, covariates: Mapping[str, str], new_cases: bool = 
         if scan.lines and scan.name in runs:
             scan.set_aside(BrainReason.SUPERSEDED, "a run of this name is used instead")
     name_apart([*scans, *strays, *others])
-    _assign_patients(scans)
-    return Gathered(scans, [*strays, *others])
+    names_patients = people.assign_patients(scans)
+    return Gathered(scans, [*strays, *others], choose_subgroup(scans, source, types), names_patients, notes)
 
 
 def _find_scans(source: FreeSurfer) -> tuple[list[Scan], list[Scan], list[Sheet], list[Sample]]:
@@ -74,61 +90,60 @@ def _find_scans(source: FreeSurfer) -> tuple[list[Scan], list[Scan], list[Sheet]
     return scans, strays, tables, others
 
 
-def _present(sheet: Sheet, source: FreeSurfer) -> FreeSurfer:
-    """Without the keys that name a column which this sheet lacks."""
-    keys = source.as_dict()
-    return FreeSurfer.from_dict({key: keys[key] for key in keys if key not in COLUMN_KEYS or sheet.find(keys[key])})
-
-
-def _index_of_sheet(
-    sheet: Sheet, source: FreeSurfer, covariates: Mapping[str, str], scans: list[Scan], labelled: bool
-) -> RowIndex:
-    """The sheet's rows under whichever of the usual ID columns names most scans."""
-    label = (label_column(sheet, source) or sheet.require(source.label or "label", "label")) if labelled else None
-
-    def n_matched(column: str) -> int:
-        index = RowIndex(visit_rows(sheet, source, column, None, {}))
-        return sum(bool(index.candidates(scan)) for scan in scans)
-
-    usual = [] if source.id else list(filter(None, map(sheet.find, ID_COLUMNS)))
-    options = usual or [sheet.require(source.id or "subject", "id")]
-    column = max(options, key=n_matched) if len(options) > 1 else options[0]
-    index = RowIndex(visit_rows(sheet, source, column, label, covariates))
-    if scans and not any(map(index.candidates, scans)):
-        names = {id_key(scan.name) for scan in scans}
-        better = next((other for other in sheet.columns if names & set(map(id_key, sheet.text(other)))), None)
-        fix = f"Set `id` to '{better}', which does." if better else "Set `id` to the column that does, or correct them."
-        raise InputError(
-            f"{sheet.path}: column '{column}' names none of the scans. It has IDs like '{index.rows[0].id}', "
-            f"and the scans like '{scans[0].name}'. {fix}"
-        )
-    return index
-
-
-def _index_of_tables(
-    tables: list[Sheet], source: FreeSurfer, covariates: Mapping[str, str], new_cases: bool
-) -> RowIndex:
-    """With no label sheet, the group tables may carry labels, patients and covariates themselves."""
-    needed = dict.fromkeys(covariates, "covariates")
-    if not new_cases:
-        needed |= {name: key for name, key in ((source.label, "label"), (source.group, "group")) if name}
+def _require_columns(
+    source: FreeSurfer, sheets: list[Sheet], tables: list[Sheet], covariates: Types, cases: Cases | None
+) -> None:
+    """Each column that the user names must be in some sheet or table."""
+    needed = {name: "where" if name in source.where else "covariates" for name in covariates}
+    # The label of new cases is the model's, and optional.
+    for key in ("id", "group") if cases else ("label", *COLUMN_KEYS):
+        needed |= {name: key} if (name := getattr(cases or source, key)) else {}
     for name, key in needed.items():
-        if not any(table.find(name) for table in tables):
-            fix = "Give a sheet with it (--sheet)." if new_cases else "Set `labels` to a sheet that has it."
-            raise InputError(f"{source.shown} has no column '{name}' (key `{key}`). {fix}")
-
-    rows = []
-    for table in tables:
-        label, present = None if new_cases else label_column(table, source), _present(table, source)
-        own = {name: wanted for name, wanted in covariates.items() if table.find(name)}
-        if label or own or present.group:
-            rows += visit_rows(table, present, id_column_of(table, source), label, own)
-    return RowIndex(rows)
+        if any(sheet.find(name) for sheet in sheets + tables):
+            continue
+        if sheets:
+            sheets[0].require(name, key)
+        fix = "Give a sheet with it (--sheet)." if cases else "Set `labels` to a sheet that has it."
+        raise InputError(f"{source.shown} has no column '{name}' (key `{key}`). {fix}")
 
 
-def _assign_patients(scans: list[Scan]) -> None:
-    """The sheet's patient, else the person in the scan's name, else the scan itself."""
-    given = {id_key(scan.person): scan.patient for scan in scans if scan.person and scan.patient}
-    for scan in scans:
-        scan.patient = scan.patient or given.get(id_key(scan.person)) or scan.person or scan.name
-    spell_patients(scans, alias=id_key)
+def _id_column(sheet: Sheet, source: FreeSurfer, scans: list[Scan]) -> str:
+    """Whichever of the likely columns names most scans; of two such, the one that names them by their own names."""
+    if column := sheet.find(source.id or ""):
+        return column
+    names = {name for scan in scans for name in scan.names if not name.isdecimal()}
+    named = {column: len(names.intersection(sheet.text(column))) for column in leading_columns(sheet)}
+    usual = filter(None, map(sheet.find, (*ID_COLUMNS, *PATIENT_COLUMNS)))
+    options = list(dict.fromkeys([*usual, *filter(named.get, named)]))
+
+    def n_matched(column: str) -> tuple[int, int]:
+        index = RowIndex(visit_rows(sheet, source, column, None, {}), column)
+        return sum(bool(index.candidates(scan)) for scan in scans), named.get(column, 0)
+
+    if len(options) > 1:
+        return max(options, key=n_matched)
+    return options[0] if options else sheet.require("subject", "id")
+
+
+def _index(sheet: Sheet, source: FreeSurfer, label: str | None, covariates: Types, scans: list[Scan]) -> RowIndex:
+    column = _id_column(sheet, source, scans)
+    return RowIndex(visit_rows(sheet, source, column, label, covariates), column)
+
+
+def _table_rows(table: Sheet, source: FreeSurfer, label: str | None, covariates: Types) -> list[VisitRow]:
+    """A group table may carry labels, patients and covariates itself."""
+    column = id_column_of(table, source, joined=False)
+    if label or patient_column(table, source, column) or any(map(table.find, covariates)):
+        return visit_rows(table, source, column, label, covariates)
+    return []
+
+
+def _refuse_strangers(indexes: dict[Sheet, RowIndex], scanned: set[VisitRow], scans: list[Scan], each: bool) -> None:
+    """A sheet that names no scan is a mistake; for new cases, only if no other sheet names one."""
+    strangers = [sheet for sheet, index in indexes.items() if scanned.isdisjoint(index.rows)]
+    if not scans or not strangers or (scanned and not each):
+        return
+    sheet, index, names = strangers[0], indexes[strangers[0]], {id_key(scan.name) for scan in scans}
+    better = next((other for other in leading_columns(sheet) if names & set(map(id_key, sheet.text(other)))), None)
+    fix = f"Set `id` to '{better}', which does (--id for `dkrlvoc predict`)." if better else ""
+    raise names_nothing(sheet, index.column, scans[0].name, fix)

@@ -1,4 +1,4 @@
-"""Who and when a scan is, from its name: ADNI, BIDS and FreeSurfer's longitudinal stream."""
+"""Who and when a scan is, from its name: ADNI, OASIS, BIDS and FreeSurfer's longitudinal stream."""
 
 import re
 from collections import Counter
@@ -16,17 +16,26 @@ _SUPERSEDED = "superseded by its longitudinal run"
 
 _ADNI = re.compile(r"(?<!\d)(\d{3})[_-]?S[_-]?(\d{4,5})(?!\d)", re.IGNORECASE)
 _WHOLE_ADNI = re.compile(rf"(?:sub-)?(?:ADNI[_-]?)?{_ADNI.pattern}", re.IGNORECASE)
-_ADNI_VISIT = re.compile(r"(?<![a-z\d])(bl|sc|scmri|init|[mvy]\d{1,3})(?![a-z\d])", re.IGNORECASE)
+# ADNI4 has visits of its own: 4_m12 is years after m12.
+_ADNI_VISIT = re.compile(r"(?<![a-z\d])((?:4[-_]?)?(?:bl|sc|scmri|init|[mvy]\d{1,3}))(?![a-z\d])", re.IGNORECASE)
+# OAS1_0001_MR1 and OAS2_0001_MR2, OAS30001_MR_d0129 and OAS42000_Freesurfer53_d3016; Clinica writes OASIS10001.
+_OASIS = re.compile(r"(?<![a-z])OAS(?:IS)?([1-4])[-_]?(\d{4})(?!\d)", re.IGNORECASE)
+_WHOLE_OASIS = re.compile(rf"(?:sub-)?{_OASIS.pattern}", re.IGNORECASE)
+_OASIS_VISIT = re.compile(r"(?<![a-z\d])(MR\d+|d\d{4,5})(?![a-z\d])", re.IGNORECASE)
 _IMAGE = re.compile(r"(?<![A-Za-z\d])I(\d{4,})(?!\d)")
 # sub-01_ses-2 and sub-01_T1w are scans of sub-01, but sub-CN_01 and sub-CN_02 are two people.
 _SUBJECT = re.compile(r"(?<![A-Za-z\d])sub-[^\W_]+(?=$|[/.]|_[a-z]+-|_T1w|(?<=\d)_[A-Za-z])")
-_SESSION = re.compile(r"(?<![A-Za-z\d])ses-([^\W_]+)")
+_SESSION = re.compile(r"(?<![A-Za-z\d])ses-((?:4_(?=bl|sc|init|m\d))?[^\W_]+)")
 # The 17 digits in the name of an ADNI image are the time of its processing, and do not match.
 _DAY = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_]?)(\d\d)\2(\d\d)(?!\d)")
 
 
 def is_adni(name: str) -> bool:
     return bool(_ADNI.search(name))
+
+
+def is_oasis(name: str, with_visit: bool = False) -> bool:
+    return bool(_OASIS.search(name)) and (not with_visit or bool(visit_in(name)))
 
 
 def roster_key(name: str) -> str:
@@ -38,29 +47,34 @@ def id_key(name: str) -> str:
     """What the spellings of one ID share: 002_S_0295 and sub-ADNI002S0295, or sub-01 and 01, but not 01 and 1."""
     if adni := _WHOLE_ADNI.fullmatch(name):
         return roster_key(adni[2])
+    if oasis := _WHOLE_OASIS.fullmatch(name):
+        return f"oas{oasis[1]}{oasis[2]}"
     return name if re.fullmatch(r"RID \d+", name) else fold(name).removeprefix("sub-")
 
 
 def visit_key(visit: str) -> str:
     """What the spellings of one visit share: m06 and ses-M006, or bl and M00. ADNI's baseline scan is at screening."""
     key = re.sub(r"(?<!\d)0+(?=\d)", "", fold(visit).removeprefix("ses-"))
-    return "m0" if key in ("bl", "baseline", "sc", "scmri") else key
+    phase = re.match(r"4[-_]?(?=bl|sc|init|m\d)", key)
+    key = key[phase.end() :] if phase else key
+    return ("4_" if phase else "") + ("m0" if key in ("bl", "baseline", "sc", "scmri") else key)
 
 
 def person_in(name: str) -> str:
-    """The participant that a name or path holds in ADNI's or BIDS's spelling; else empty."""
+    """The participant that a name or path holds in ADNI's, BIDS's or OASIS's spelling; else empty."""
     if adni := _ADNI.findall(name):
         return "{}_S_{}".format(*adni[-1])
-    subjects = _SUBJECT.findall(name)
+    subjects = _SUBJECT.findall(name) or [match[0] for match in _OASIS.finditer(name)]
     return subjects[-1] if subjects else ""
 
 
 def visit_in(name: str) -> str:
     if sessions := _SESSION.findall(name):
         return sessions[-1]
-    adni = _ADNI.search(name)
-    visit = _ADNI_VISIT.search(name[adni.end() :]) if adni else None
-    return visit[1] if visit else ""
+    for person, visits in ((_ADNI, _ADNI_VISIT), (_OASIS, _OASIS_VISIT)):
+        if (found := person.search(name)) and (visit := visits.search(name[found.end() :])):
+            return visit[1]
+    return ""
 
 
 def identify(scan: Scan, parts: Sequence[str]) -> None:
@@ -91,8 +105,7 @@ def scans_of_runs(runs: list[Place]) -> list[Scan]:
         shared = repeats[run.parts[-1]] > 1 or run in copies or run.parts[-1].startswith("ses-")
         path = "/".join(run.parts[skip_root:]) or str(run.path)
         scans[run] = scan = Scan(path if shared else run.parts[-1], str(run.path))
-        # A run that was named on its own, such as sub-01/ses-2, has its person in the folder above.
-        identify(scan, (run.path.absolute().parent.name, *run.parts) if run.is_named else run.parts)
+        identify(scan, run.route)
         if shared:
             scan.names = [path, path.partition(LONG)[0]]
             if LONG in path and not person_in(path):
@@ -134,9 +147,10 @@ def _link_timepoints(scans: list[Scan]) -> None:
     """A longitudinal base lists its person's timepoints, even before their longitudinal runs exist."""
     by_folder = {scan.path: scan for scan in scans}
     for base in scans:
-        if LONG not in base.path.name and has_content(f"{base.source}/{BASE_TIMEPOINTS}"):
+        lists = [file for name in BASE_TIMEPOINTS if has_content(file := base.path / name)]
+        if lists and LONG not in base.path.name:
             base.set_aside(BrainReason.BASE)
-            for name in (base.path / BASE_TIMEPOINTS).read_text(errors="replace").split():
+            for name in lists[0].read_text(errors="replace").split():
                 if timepoint := by_folder.get(base.path.parent / name):
                     timepoint.person = timepoint.person or base.name
 

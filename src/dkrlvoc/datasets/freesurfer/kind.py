@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from dkrlvoc.datasets.freesurfer.runs import input_files
-from dkrlvoc.datasets.keys import TEXT, TEXT_OR_TEXTS, TEXTS, Cases, SheetKeys, key, required
-from dkrlvoc.datasets.kind import Example, Source
+from dkrlvoc.datasets.keys import TEXT, TEXT_OR_TEXTS, TEXTS, Cases, key, required
+from dkrlvoc.datasets.kind import Example, SheetSource
 from dkrlvoc.errors import InputError
 
 if TYPE_CHECKING:
@@ -17,12 +17,13 @@ if TYPE_CHECKING:
     from dkrlvoc.datasets.facts import Facts
 
 SETS = ["all", "thickness", "subcortical", "white_matter"]
+_TASKS = [{"target": "CN", "outlier": "AD"}, {"target": "AD", "outlier": "CN"}]
 # The keys that name a column of the sheet.
 COLUMN_KEYS = ("id", "visit", "group", "date")
 
 
 @dataclass(frozen=True, kw_only=True)
-class FreeSurfer(Source, SheetKeys):
+class FreeSurfer(SheetSource):
     kind = "freesurfer"
     reader_module = "dkrlvoc.datasets.freesurfer.loading"
     test_size = 0.2
@@ -32,11 +33,11 @@ class FreeSurfer(Source, SheetKeys):
 
     path: str | list[str] = required(TEXT_OR_TEXTS)
     features: list[str] = key(TEXTS | {"minItems": 1, "items": {"enum": SETS}}, SETS)
-    labels: str | None = key(TEXT)
     label: str | None = key(TEXT)
     visit: str | None = key(TEXT)
     date: str | None = key(TEXT)
-    covariates: list[str] = key(TEXTS, [])
+    # Every kind has this key. Here it also says which folders are labels.
+    tasks: list[dict[str, Any]] | None = key({})
 
     @property
     def paths(self) -> list[str]:
@@ -46,6 +47,10 @@ class FreeSurfer(Source, SheetKeys):
     def shown(self) -> str:
         """The paths, for messages."""
         return ", ".join(self.paths[:3]) + (", ..." if len(self.paths) > 3 else "")
+
+    def task_labels(self) -> list[str]:
+        sides: list[Any] = [task.get(side, []) for task in self.tasks or _TASKS for side in ("target", "outlier")]
+        return [str(label) for side in sides for label in (side if isinstance(side, list) else [side])]
 
     def set_names(self) -> list[str]:
         return self.features
@@ -61,13 +66,7 @@ class FreeSurfer(Source, SheetKeys):
             return None
         if not {"cn", "ad"} & {label.casefold() for label in labels}:
             raise InputError("its labels include neither CN nor AD")
-        return [{"target": "CN", "outlier": "AD"}, {"target": "AD", "outlier": "CN"}]
-
-    def label_file(self) -> str:
-        return str(self.labels or self.path)
-
-    def tables(self) -> list[Path]:
-        return [Path(self.labels)] if self.labels else []
+        return _TASKS
 
     def files(self) -> list[Path]:
         return input_files(self.paths)

@@ -4,21 +4,23 @@ from collections import Counter
 from typing import Any
 
 from dkrlvoc.datasets.cohort import Cohort, Survey, make_cohort
-from dkrlvoc.datasets.freesurfer import checks
-from dkrlvoc.datasets.freesurfer.checks import listed
+from dkrlvoc.datasets.freesurfer import checks, plausibility
+from dkrlvoc.datasets.freesurfer.checks import CSF
 from dkrlvoc.datasets.freesurfer.gather import Gathered, gather
 from dkrlvoc.datasets.freesurfer.kind import COLUMN_KEYS, FreeSurfer
 from dkrlvoc.datasets.freesurfer.morphometry import FEATURE_SETS, brain_features
+from dkrlvoc.datasets.freesurfer.plausibility import listed
 from dkrlvoc.datasets.freesurfer.run_measures import has_files, measure
 from dkrlvoc.datasets.freesurfer.scan import FROM_SEGMENTATIONS, FROM_STATS, BrainReason, Scan
 from dkrlvoc.datasets.keys import Cases
 from dkrlvoc.datasets.kind import Recipe, Shard
+from dkrlvoc.datasets.reasons import Reason
 from dkrlvoc.datasets.samples import usable
 from dkrlvoc.errors import InputError
 
 
 def survey(source: FreeSurfer) -> Survey:
-    scans = gather(source, dict.fromkeys(source.covariates, "")).scans
+    scans = gather(source, source.wanted_columns()).scans
     labels = Counter(scan.label for scan in scans if scan.label and scan.status != "unused")
     if not labels or _origin(scans) is None:
         raise _nothing_usable(source, scans)
@@ -28,13 +30,12 @@ def survey(source: FreeSurfer) -> Survey:
 def load(source: FreeSurfer, shards: list[Shard]) -> Cohort:
     sets = source.features
     wanted = [name for name in FEATURE_SETS["all"] if any(name in FEATURE_SETS[chosen] for chosen in sets)]
-    covariates = dict.fromkeys(source.covariates, "")
-    gathered = gather(source, covariates)
+    gathered = gather(source, source.wanted_columns())
     scans = gathered.scans
     origin = _origin(scans) or FROM_STATS
     measure(usable(scans), origin, wanted)
 
-    notes = checks.keep_one_atlas(scans)
+    notes = gathered.notes + checks.keep_one_atlas(scans)
     kept = checks.shared_features(usable(scans), wanted)
     if usable(scans) and not kept:
         raise InputError(
@@ -42,11 +43,19 @@ def load(source: FreeSurfer, shards: list[Shard]) -> Cohort:
             "hemispheres, and volumes need an intracranial volume: add their files or tables to `path`."
         )
     notes += checks.report_left_out(scans, sets, wanted, kept)
-    checks.screen(scans, kept)
+    if CSF in kept and checks.mixes_csf(scans):
+        kept.remove(CSF)
+        notes.append(
+            "CSF is left out. In some scans it is all the fluid around the brain, as in FreeSurfer 8, and in the "
+            "others a small pocket, as in earlier versions."
+        )
+    plausibility.screen(scans, kept)
     if not usable(scans):
         raise _nothing_usable(source, scans)
+    typical = plausibility.typical_of(scans, kept)
+    plausibility.compare_sizes(scans, kept, typical)
     checks.join_copies(scans)
-    notes += checks.report_versions(scans) + checks.report_streams(scans)
+    notes += checks.report_versions(scans) + checks.report_field_strengths(scans) + checks.report_streams(scans)
     if origin == FROM_SEGMENTATIONS:
         notes.append(
             "No run has stats files, so the features come from segmentations and surfaces. Their voxel counts "
@@ -56,22 +65,26 @@ def load(source: FreeSurfer, shards: list[Shard]) -> Cohort:
         "kind": source.kind,
         "origin": origin,
         "atlas": checks.commonest_atlas(scans),
-        "versions": sorted({scan.version for scan in usable(scans)} - {""}),
+        **_provenance(scans),
+        "typical": typical,
+        "tasks": [{"target": source.task_labels()}],
+        "outer_csf": CSF in kept and usable(scans)[0].has_outer_csf,
+        "names_patients": gathered.names_patients,
         "columns": {key: column for key in COLUMN_KEYS if (column := getattr(source, key))},
     }
     features = {name: [feature for feature in FEATURE_SETS[name] if feature in kept] for name in sets}
-    return _cohort(gathered, features, covariates, notes=notes, recipe=recipe)
+    return _cohort(gathered, features, notes=notes, recipe=recipe)
 
 
 def survey_cases(source: FreeSurfer, cases: Cases, columns: list[str]) -> object:
     named = {key: getattr(source, key) for key in COLUMN_KEYS}
-    return gather(FreeSurfer.from_dict(named | cases.as_dict()), dict.fromkeys(source.covariates, ""), new_cases=True)
+    return gather(FreeSurfer.from_dict(named | cases.as_dict()), source.covariate_types(), cases)
 
 
 def load_cases(recipe: Recipe, cases: Cases, workers: int) -> Cohort:
     names, origin, covariates = recipe["feature_names"], recipe["origin"], recipe.get("covariates") or {}
-    source = FreeSurfer.from_dict(recipe["columns"] | cases.as_dict())
-    gathered = gather(source, covariates, new_cases=True)
+    source = FreeSurfer.from_dict(recipe["columns"] | {"tasks": recipe.get("tasks")} | cases.as_dict())
+    gathered = gather(source, covariates, cases)
     scans = gathered.scans
     if not any(has_files(scan, origin) for scan in usable(scans)) and (other := _origin(usable(scans))):
         raise InputError(
@@ -93,13 +106,41 @@ def load_cases(recipe: Recipe, cases: Cases, workers: int) -> Cohort:
             f"{source.shown} lacks features that the model needs: {listed(missing)}. "
             f"Add {listed(absent) if absent else 'their regions and the eTIV'}, or use a model of another feature set."
         )
-    checks.screen(scans, names)
-    trained_on = recipe["versions"]
+    plausibility.screen(scans, names)
+    plausibility.compare_sizes(scans, names, recipe.get("typical", {}))
+    own = _provenance(scans) | {"typical": plausibility.typical_of(scans, names)}
     for scan in usable(scans):
-        if scan.version and trained_on and not any(checks.same_version(scan.version, known) for known in trained_on):
-            text = f"processed with FreeSurfer {scan.version}, but the model's scans with {listed(trained_on)}"
-            scan.warn(BrainReason.OTHER_VERSION, text)
-    return _cohort(gathered, {recipe["feature_set"]: names}, covariates, recipe=recipe)
+        _compare_with_training(scan, recipe)
+    # The cases' own versions and sizes, which a model that is adapted to them takes over.
+    return _cohort(gathered, {recipe["feature_set"]: names}, recipe=recipe | own)
+
+
+def _provenance(scans: list[Scan]) -> dict[str, Any]:
+    return {
+        "versions": sorted({scan.version for scan in usable(scans)} - {""}),
+        "field_strengths": sorted({scan.field_strength for scan in usable(scans)} - {""}),
+        "old_totals": any(BrainReason.OLD_TOTALS in dict(scan.findings) for scan in usable(scans)),
+    }
+
+
+def _compare_with_training(scan: Scan, recipe: Recipe) -> None:
+    versions, strengths = recipe["versions"], recipe.get("field_strengths", [])
+    # Tables that name no version are seldom of these two, which measure the head in another way.
+    is_recent = scan.version.startswith(("8", "SynthSeg"))
+    if scan.version and (versions or is_recent) and not any(checks.same_version(scan.version, v) for v in versions):
+        model = listed(versions) or "a version that their tables did not name"
+        text = f"processed with {checks.program(scan.version)}, but the model's scans with {model}"
+        scan.doubt(BrainReason.OTHER_VERSION, text)
+    if scan.field_strength and strengths and scan.field_strength not in strengths:
+        text = f"scanned at {scan.field_strength}, but the model's scans at {listed(strengths)}"
+        scan.doubt(BrainReason.OTHER_FIELD, text)
+    if BrainReason.OLD_TOTALS in dict(scan.findings) and not recipe.get("old_totals"):
+        scan.doubted = True
+    # Older models did not note which CSF they had.
+    outer = recipe.get("outer_csf", bool(versions) and min(versions) >= "8")
+    if CSF in recipe["feature_names"] and scan.has_outer_csf != outer:
+        scan.warn(BrainReason.OTHER_CSF)
+        del scan.measures["CSF"]
 
 
 def _origin(scans: list[Scan]) -> str | None:
@@ -122,10 +163,11 @@ def _nothing_usable(source: FreeSurfer, scans: list[Scan]) -> InputError:
     )
 
 
-def _cohort(gathered: Gathered, sets: dict[str, list[str]], covariates: dict[str, str], **about: Any) -> Cohort:
+def _cohort(gathered: Gathered, sets: dict[str, list[str]], **about: Any) -> Cohort:
     scans = usable(gathered.scans)
     values = brain_features([scan.measures for scan in scans], FEATURE_SETS["all"])
-    worded = {name for scan in scans for name, value in scan.covariates.items() if isinstance(value, str)}
-    types = {name: wanted or ("text" if name in worded else "number") for name, wanted in covariates.items()}
+    for scan in scans:
+        for name in scan.unsettled & gathered.covariates.keys():
+            scan.warn(Reason.NO_COVARIATE, f"the rows that it could belong to differ in {name}")
     features = {name: values[names] for name, names in sets.items() if names}
-    return make_cohort([*gathered.scans, *gathered.others], features, types, **about)
+    return make_cohort([*gathered.scans, *gathered.others], features, gathered.covariates, **about)

@@ -7,6 +7,9 @@ HEMISPHERES = ("lh", "rh")
 TIV = "eTIV"
 CORTEX = "CortexVol"
 WHITE_MATTER = "CerebralWhiteMatterVol"
+# Up to version 7, CSF is a pocket of 1 to 3 ml behind the third ventricle. In version 8 and SynthSeg it is all the
+# fluid around the brain.
+OUTER_CSF_FROM = 30_000.0
 
 # The Desikan-Killiany parcels by their number in FreeSurfer's colour table; 4 is the corpus callosum.
 PARCELS = {
@@ -81,11 +84,13 @@ _ADNI_MIDLINE = {
 
 def _other_names() -> dict[str, str]:
     names = dict.fromkeys(["EstimatedTotalIntraCranialVol", "IntraCranialVol", "ICV", "ST10CV"], TIV)
+    names["total intracranial"] = TIV
     names |= {"CorticalWhiteMatterVol": WHITE_MATTER, "X3rd.Ventricle": "3rd-Ventricle"}
     names |= {"X4th.Ventricle": "4th-Ventricle"} | {f"ST{code}SV": name for name, code in _ADNI_MIDLINE.items()}
     for index, (hemisphere, side) in enumerate(zip(HEMISPHERES, ("Left", "Right"), strict=True)):
         shift = 59 * index
         names[f"{side}-Thalamus-Proper"] = f"{side}-Thalamus"
+        names[f"{side} inferior lateral ventricle"] = f"{side}-Inf-Lat-Vent"
         names |= {side[0] + short: f"{side}-{name}" for short, name in _ENIGMA.items()}
         names |= {f"{side[0]}_{parcel}_thickavg": pair[index] for parcel, pair in THICKNESSES.items()}
         names |= {f"ST{code + shift}SV": f"{side}-{name}" for name, code in _ADNI_PAIRED.items()}
@@ -103,13 +108,17 @@ def _letters(name: str) -> str:
     return re.sub(r"[\W_]", "", name).casefold()
 
 
+_CLINICA_PREFIX = re.compile(r"^t1.freesurfer.(atlas.desikan|segmentation.volumes).ROI.")
 _MEASURE_BY_NAME = {_letters(name): measure for name, measure in (_other_names() | {m: m for m in MEASURES}).items()}
 
 
 @cache
 def measure_named(name: str) -> str | None:
     """The measure that a row or column holds. Names match whole: BrainSegVol-to-eTIV is not the eTIV."""
-    return _MEASURE_BY_NAME.get(_letters(name))
+    letters = _letters(_CLINICA_PREFIX.sub("", name))
+    # OASIS and Clinica end a volume's name with the word, whether or not FreeSurfer's own ends in "Vol".
+    bare = re.sub(r"volume(mm3)?$", "", letters)
+    return _MEASURE_BY_NAME.get(bare) or (_MEASURE_BY_NAME.get(bare + "vol") if bare != letters else None)
 
 
 def add_totals(measures: dict[str, float]) -> None:

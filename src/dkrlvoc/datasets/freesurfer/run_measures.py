@@ -55,6 +55,7 @@ def _read_run(scan: Scan, files: dict[str, list[str]], origin: str, blocks: list
     add_totals(scan.measures)
     if not scan.version and runs.has_content(scan.path / runs.BUILD_STAMP):
         scan.version = release_in((scan.path / runs.BUILD_STAMP).read_text(errors="replace"))
+    scan.version = scan.version or ("8.x" if scan.has_outer_csf else "")
     for block, part in _PARTS.items():
         # Mapping DKT onto a surface can leave a few vertices under a name that the atlas does not have.
         if part in files and re.search("DKT|mapped", files[part][0]):
@@ -89,6 +90,9 @@ def _read_stats(scan: Scan, part: str, names: list[str]) -> None:
         stats = _parse(scan.path, names[0], "Volume_mm3")
         if part == "aseg":
             scan.measures |= _known(stats.rows) | _known(stats.totals)
+            if stats.has_wrong_totals:
+                text = "its voxels are not 1 mm, and its totals of cortex and white matter predate FreeSurfer 7's fix"
+                scan.warn(BrainReason.OLD_TOTALS, f"{text} (BrainVolStatsFixed)")
         else:
             scan.measures |= {name: mm3 for name, mm3 in _known(stats.rows).items() if name.startswith("wm-")}
     scan.version = scan.version or stats.version

@@ -1,6 +1,7 @@
 """Finding FreeSurfer runs and group tables on disk. The Snakefile imports this, so it needs no other package."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -25,8 +26,10 @@ SEGMENTATIONS = {
 THICKNESS_MAPS = ("surf/lh.thickness", "surf/rh.thickness")
 TALAIRACH = "mri/transforms/talairach.xfm"
 BUILD_STAMP = "scripts/build-stamp.txt"
-BASE_TIMEPOINTS = "base-tps"
+BASE_TIMEPOINTS = ("base-tps", "base-tps.fastsurfer")
 ANATOMY = "mri/norm.mgz"
+# Those of Clinica's regional measures that are read.
+CLINICA_FILE = re.compile(r"sub-.+_(segmentationVolumes|parcellation-wm_volume|parcellation-desikan_thickness)\.tsv")
 
 _RUN_FOLDERS = {"stats", "mri", "surf", "label", "scripts", "touch"}
 _SIGNS_OF_A_RUN = [
@@ -47,6 +50,11 @@ class Place:
     def is_named(self) -> bool:
         """By the user, and not merely found in a folder."""
         return len(self.parts) == 1
+
+    @property
+    def route(self) -> tuple[str, ...]:
+        """Its parts, which for a named one, such as sub-01/ses-2 or CN/aseg.txt, start at the folder above."""
+        return (self.path.absolute().parent.name, *self.parts) if self.is_named else self.parts
 
 
 @dataclass
@@ -89,19 +97,26 @@ def find(paths: Sequence[str]) -> Found:
         if not root.is_dir():
             raise InputError(f"{root} does not exist. Set `path` to a FreeSurfer subjects folder or to group tables.")
         runs, strays = _search(place, visited=set(root.resolve().parents))
-        tables = [] if runs else [stray for stray in strays if _may_be_table(stray.path)]
+        tables = [] if runs else [table for stray in strays for table in _tables_at(stray)]
         if not runs and not tables and place not in strays:
             # Named by the user, so it is meant as a subject, however little it holds.
             runs, strays = [place], {}
+        with_tables = {table.parts[:2] for table in tables}
         found.runs += runs
         found.tables += tables
-        found.strays |= {stray: what for stray, what in strays.items() if stray not in tables}
+        found.strays |= {stray: what for stray, what in strays.items() if stray.parts[:2] not in with_tables}
     found.runs = list({os.path.abspath(run.path): run for run in found.runs}.values())
     return found
 
 
-def _may_be_table(path: Path) -> bool:
-    return path.suffix.lower() in _TABLE_SUFFIXES and path.is_file()
+def _tables_at(stray: Place) -> list[Place]:
+    """The file itself, or the tables that Clinica keeps for each scan deep inside a folder."""
+    if os.path.isfile(stray.path):
+        other_of_clinica = "_parcellation-" in stray.path.name and not CLINICA_FILE.fullmatch(stray.path.name)
+        return [stray] if stray.path.suffix.lower() in _TABLE_SUFFIXES and not other_of_clinica else []
+    files = sorted(stray.path.rglob("sub-*.tsv")) if os.path.isdir(stray.path) and not stray.path.is_symlink() else []
+    inside = (file for file in files if CLINICA_FILE.fullmatch(file.name))
+    return [Place(file, (*stray.parts, *file.relative_to(stray.path).parts)) for file in inside]
 
 
 def _search(folder: Place, visited: set[Path]) -> tuple[list[Place], dict[Place, str]]:
@@ -140,7 +155,7 @@ def input_files(paths: Sequence[str]) -> list[Path]:
     files = [table.path for table in found.tables] + [stray.path for stray in found.strays if os.path.isdir(stray.path)]
     for run in found.runs:
         names = [name for names in files_of(run.path, STATS).values() for name in names]
-        names += [BUILD_STAMP, BASE_TIMEPOINTS]
+        names += [BUILD_STAMP, *BASE_TIMEPOINTS]
         if os.path.isdir(f"{run.path}/mri") or os.path.isdir(f"{run.path}/label"):
             names += [name for names in files_of(run.path, SEGMENTATIONS).values() for name in names]
             names += [*THICKNESS_MAPS, TALAIRACH, ANATOMY]

@@ -5,6 +5,7 @@ from datetime import date
 from enum import StrEnum
 from pathlib import Path
 
+from dkrlvoc.datasets.freesurfer.regions import OUTER_CSF_FROM
 from dkrlvoc.datasets.samples import Sample
 
 FROM_STATS = "stats files"
@@ -19,11 +20,16 @@ class BrainReason(StrEnum):
     OTHER_ORIGIN = "stats files and segmentations are never mixed"
     OTHER_ATLAS = "another atlas"
     OTHER_VERSION = "another FreeSurfer version"
+    OTHER_FIELD = "another field strength"
+    OTHER_CSF = "its CSF is another structure than the model's, and is left out"
+    OLD_TOTALS = "totals of FreeSurfer 6 or earlier, which are wrong where voxels are not 1 mm"
     SAME_VALUES = "the same values as another scan"
     VISUAL_CHECK = "did not fully pass ADNI's visual check"
+    NOT_CHECKED = "not yet checked by ADNI"
     LACKS_REGIONS = "lacks regions that the others have"
     ZERO_VOLUME = "a region's volume is zero"
     IMPOSSIBLE_THICKNESS = "a zero or impossible cortical thickness"
+    TOO_THICK = "a whole cortex far thicker than the cohort's"
     IMPOSSIBLE_TIV = "a missing or impossible intracranial volume"
     DOUBTFUL_TIV = "a doubtful intracranial volume"
     OTHER_UNITS = "values that are not in mm or mm³"
@@ -48,8 +54,17 @@ class Scan(Sample):
     # The files that would supply what it lacks.
     absent: list[str] = field(default_factory=list)
     version: str = ""
+    field_strength: str = ""
     atlas: str = ""
+    # The blocks of measures with a region that failed a visual check, each with the column that says so.
+    failed: dict[str, str] = field(default_factory=dict)
+    # The covariates on which the rows that it could belong to differ.
+    unsettled: set[str] = field(default_factory=set)
 
     @property
     def path(self) -> Path:
         return Path(self.source)
+
+    @property
+    def has_outer_csf(self) -> bool:
+        return self.measures.get("CSF", 0) > OUTER_CSF_FROM

@@ -24,6 +24,8 @@ class Stats:
     rows: dict[str, float]
     totals: dict[str, float]
     version: str
+    # Before version 7 the totals took every voxel for 1 mm³. Files written since say that this was fixed.
+    has_wrong_totals: bool
 
 
 def release_in(text: str) -> str:
@@ -40,6 +42,7 @@ def parse_stats(text: str, column: str) -> Stats:
     table: list[list[str]] = []
     totals: dict[str, float] = {}
     version = announced = ""
+    voxel_volume = 1.0
     for line in text.splitlines():
         if "#" not in line:
             if cells := line.split():
@@ -50,6 +53,8 @@ def parse_stats(text: str, column: str) -> Stats:
             headers = line.partition("ColHeaders")[2].split()
         elif "NRows" in line:
             announced = line.partition("NRows")[2].strip()
+        elif "VoxelVolume_mm3" in line:
+            voxel_volume = _number(line.partition("VoxelVolume_mm3")[2])
         elif "cvs_version" in line:
             version = version or release_in(line)
 
@@ -69,7 +74,8 @@ def parse_stats(text: str, column: str) -> Stats:
     # Surface files announce no count, but end with these two parcels.
     if column == "ThickAvg" and not rows.keys() & {"transversetemporal", "insula"}:
         raise Damaged(f"is cut off after {len(rows)} regions")
-    return Stats(rows, totals, version)
+    unfixed = version < "7" and "BrainVolStatsFixed" not in text
+    return Stats(rows, totals, version, unfixed and abs(voxel_volume - 1) > 0.01)
 
 
 def _number(text: str) -> float:
