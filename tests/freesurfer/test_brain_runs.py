@@ -23,7 +23,7 @@ def test_features_sum_the_sides_and_divide_volumes_by_the_tiv(tmp_path):
     insulae = sum(float((stats / f"{side}.aparc.stats").read_text().split()[-6]) for side in ("lh", "rh"))
     cohort = load(spec)
     assert {name: table.shape[1] for name, table in cohort.features.items()} == {
-        "all": 91, "thickness": 34, "subcortical": 23, "white_matter": 34,
+        "all": 91, "thickness": 34, "subcortical": 23, "white_matter": 34, "hemispheres": 171,
     }  # fmt: skip
     assert cohort.features["all"].loc[0, "volume_Hippocampus"] == pytest.approx(hippocampi / tiv)
     assert cohort.features["all"].loc[0, "thickness_insula"] == pytest.approx(insulae)
@@ -120,7 +120,7 @@ def test_what_the_cohort_lacks_is_left_out_and_named(tmp_path):
     for name in "ab":
         (tmp_path / f"subjects/{name}/stats/wmparc.stats").unlink()
     cohort = load(spec)
-    assert list(cohort.features) == ["all", "thickness", "subcortical"]
+    assert list(cohort.features) == ["all", "thickness", "subcortical", "hemispheres"]
     assert cohort.features["all"].shape == (3, 56)
     assert "`white_matter`" in cohort.notes[0] and "volume_Accumbens-area" in cohort.notes[1]
 

@@ -21,9 +21,9 @@ def test_names_are_those_of_the_published_matrix(real_data):
     assert sorted(FEATURE_SETS["all"]) == sorted(published.drop(["label", "split"]))
 
 
-def test_a_cohort_gives_all_four_sets(brains):
+def test_a_cohort_gives_all_five_sets(brains):
     cohort = load({"path": str(brains / "cohort_v7.4"), "labels": str(brains / "cohort_v7.4_labels.csv")})
-    assert [table.shape for table in cohort.features.values()] == [(50, 91), (50, 34), (50, 23), (50, 34)]
+    assert [table.shape for table in cohort.features.values()] == [(50, 91), (50, 34), (50, 23), (50, 34), (50, 171)]
     assert cohort.notes == []
 
 
@@ -45,7 +45,7 @@ def test_versions_and_fastsurfer(brains):
 def test_abide_and_enigma(brains):
     labels = str(brains / "tables_abide/Phenotypic_V1_0b_preprocessed1.csv")
     abide = load({"path": str(brains / "tables_abide"), "labels": labels})
-    assert list(abide.features) == ["all", "thickness", "subcortical"]
+    assert list(abide.features) == ["all", "thickness", "subcortical", "hemispheres"]
     assert len(qc_of(abide)) == len(pd.read_csv(labels))
     assert abide.qc["reason"].str.contains("impossible TIV of 12,160").sum() == 1
     assert abide.qc["reason"].str.contains("zero thickness").sum() == 8

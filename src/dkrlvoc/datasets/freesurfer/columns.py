@@ -25,6 +25,10 @@ _AMERICAN_COLUMNS = ("acq date", "study date")
 _PLAIN_DATES = ("%Y %m %d", "%Y%m%d", "%d %b %Y", "%d %b %y", "%d %B %Y", "%d %B %y", "%d%b%Y", "%d%b%y")
 
 
+def is_age(covariate: str) -> bool:
+    return fold(covariate).removeprefix("default ") in AGE_COLUMNS
+
+
 def cells(sheet: Sheet, column: str | None) -> list[str]:
     """A column's text, empty where it is missing (-1 and -4 in ADNI), and throughout if there is no such column."""
     if column is None:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 
-from dkrlvoc.datasets.freesurfer.columns import AGE_COLUMNS
+from dkrlvoc.datasets.freesurfer.columns import is_age
 from dkrlvoc.datasets.freesurfer.identity import id_key, is_adni, is_oasis, roster_key, visit_key
 from dkrlvoc.datasets.freesurfer.label_sheets import VisitRow
 from dkrlvoc.datasets.freesurfer.scan import BrainReason, Scan
@@ -230,7 +230,7 @@ def _ages_by_date(day: date | None, rows: list[VisitRow]) -> dict[str, float | s
         name: age + gaps[row] / 365.25
         for row in sorted(gaps, key=lambda row: -abs(gaps[row]))
         for name, age in row.covariates.items()
-        if isinstance(age, float) and fold(name) in map(fold, AGE_COLUMNS)
+        if isinstance(age, float) and is_age(name)
     }
 
 

@@ -1,10 +1,11 @@
 """From paths and sheets to scans that know their label, patient and covariates. No run is opened yet."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dkrlvoc.datasets.covariates import Types, choose_subgroup, settle_types
-from dkrlvoc.datasets.freesurfer import people, unlabelled
+from dkrlvoc.datasets.freesurfer import demographics, people, unlabelled
 from dkrlvoc.datasets.freesurfer.columns import ID_COLUMNS, leading_columns
 from dkrlvoc.datasets.freesurfer.diagnoses import RowIndex, join_rows, spare_rows
 from dkrlvoc.datasets.freesurfer.group_tables import read_tables
@@ -31,8 +32,13 @@ class Gathered:
     notes: list[str]
 
 
-def gather(source: FreeSurfer, wanted_columns: Types, cases: Cases | None = None) -> Gathered:
-    """New `cases` get labels where there are any, but need none, and only those columns that are named for them."""
+def gather(
+    source: FreeSurfer, wanted_columns: Types, defaults: Sequence[str] = (), cases: Cases | None = None
+) -> Gathered:
+    """New `cases` get labels where there are any, but need none, and only those columns that are named for them.
+
+    `wanted_columns` must be in some sheet or table. The `defaults`, such as age, are read where they are found.
+    """
     scans, strays, tables, others = _find_scans(source)
     wanted = [scan for scan in scans if scan.status != "unused"]
     people.read_numbered_visits(wanted)
@@ -40,7 +46,8 @@ def gather(source: FreeSurfer, wanted_columns: Types, cases: Cases | None = None
     # A sheet that is also the group table is matched line by line.
     sheets = [sheet for sheet in sheets if not any(sheet.path.samefile(table.path) for table in tables)]
     _require_columns(source, sheets, tables, wanted_columns, cases)
-    types = settle_types(sheets + tables, wanted_columns)
+    named = settle_types(sheets + tables, wanted_columns)
+    types = named | dict.fromkeys(map(demographics.stored_as, defaults), "")
 
     labels = {sheet: label for sheet in sheets if (label := label_column(sheet, source))}
     labels = labels or {table: label for table in tables if (label := label_column(table, source))}
@@ -56,7 +63,7 @@ def gather(source: FreeSurfer, wanted_columns: Types, cases: Cases | None = None
     by_folder = not labels and unlabelled.label_by_folder(wanted, source, needs_label=not cases)
     notes = ["The labels are the names of the folders that the scans lie in."] if by_folder else []
     if not (labels or by_folder or cases):
-        unlabelled.make_targets(wanted, sheets + tables, types)
+        unlabelled.make_targets(wanted, sheets + tables, named)
         notes = ["No sheet has a column of diagnoses, so every scan is a target."] if sheets else []
 
     scans.sort(key=lambda scan: scan.name)
@@ -66,7 +73,7 @@ def gather(source: FreeSurfer, wanted_columns: Types, cases: Cases | None = None
             scan.set_aside(BrainReason.SUPERSEDED, "a run of this name is used instead")
     name_apart([*scans, *strays, *others])
     names_patients = people.assign_patients(scans)
-    return Gathered(scans, [*strays, *others], choose_subgroup(scans, source, types), names_patients, notes)
+    return Gathered(scans, [*strays, *others], choose_subgroup(scans, source, named), names_patients, notes)
 
 
 def _find_scans(source: FreeSurfer) -> tuple[list[Scan], list[Scan], list[Sheet], list[Sample]]:
@@ -133,7 +140,7 @@ def _index(sheet: Sheet, source: FreeSurfer, label: str | None, covariates: Type
 def _table_rows(table: Sheet, source: FreeSurfer, label: str | None, covariates: Types) -> list[VisitRow]:
     """A group table may carry labels, patients and covariates itself."""
     column = id_column_of(table, source, joined=False)
-    if label or patient_column(table, source, column) or any(map(table.find, covariates)):
+    if label or patient_column(table, source, column) or any(map(table.find, covariates)) or demographics.any_in(table):
         return visit_rows(table, source, column, label, covariates)
     return []
 

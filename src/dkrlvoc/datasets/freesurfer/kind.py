@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from dkrlvoc.datasets.cohort import Cohort
     from dkrlvoc.datasets.facts import Facts
 
-SETS = ["all", "thickness", "subcortical", "white_matter"]
+SETS = ["all", "thickness", "subcortical", "white_matter", "hemispheres"]
 _TASKS = [{"target": "CN", "outlier": "AD"}, {"target": "AD", "outlier": "CN"}]
 # The keys that name a column of the sheet.
 COLUMN_KEYS = ("id", "visit", "group", "date")
@@ -27,6 +27,7 @@ class FreeSurfer(SheetSource):
     kind = "freesurfer"
     reader_module = "dkrlvoc.datasets.freesurfer.loading"
     test_size = 0.2
+    headline_sets = ("hemispheres", "all")
     has_pictures = True
     # The paper searched a narrower range on brains.
     penalties: ClassVar[list[float]] = [2.0**power for power in range(-3, 4)]

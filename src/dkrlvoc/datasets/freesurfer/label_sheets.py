@@ -8,7 +8,7 @@ from functools import cache
 import pandas as pd
 
 from dkrlvoc.datasets.covariates import present, read_covariates
-from dkrlvoc.datasets.freesurfer import adni, columns
+from dkrlvoc.datasets.freesurfer import adni, columns, demographics
 from dkrlvoc.datasets.freesurfer.identity import id_key, person_in, roster_key, visit_in, visit_key
 from dkrlvoc.datasets.freesurfer.kind import FreeSurfer
 from dkrlvoc.datasets.join import PATIENT_COLUMNS, Row, read_rows
@@ -61,7 +61,8 @@ def visit_rows(
     if label:
         typed = adni.diagnoses(sheet, label, source.label_map) if of_adni else sheet.answers(label)
         labels = clean_labels(typed, source.label_map).tolist()
-    values = _covariates(sheet, covariates, of_adni)
+    defaults = [name for name in demographics.USUAL if demographics.stored_as(name) in covariates]
+    values = _covariates(sheet, covariates, of_adni).assign(**demographics.read(sheet, defaults, label, of_adni))
     rows = read_rows(sheet, ids, labels, patient_column(sheet, source, id_column), values)
 
     visit_columns = [source.visit] if source.visit and sheet.find(source.visit) else columns.VISIT_COLUMNS

@@ -3,15 +3,19 @@
 from collections import Counter
 from typing import Any
 
+import pandas as pd
+
 from dkrlvoc.datasets.cohort import Cohort, Survey, make_cohort
-from dkrlvoc.datasets.freesurfer import checks, plausibility
+from dkrlvoc.datasets.freesurfer import checks, demographics, plausibility
 from dkrlvoc.datasets.freesurfer.checks import CSF
 from dkrlvoc.datasets.freesurfer.gather import Gathered, gather
 from dkrlvoc.datasets.freesurfer.kind import COLUMN_KEYS, FreeSurfer
-from dkrlvoc.datasets.freesurfer.morphometry import FEATURE_SETS, brain_features
+from dkrlvoc.datasets.freesurfer.morphometry import FEATURE_SETS, SUMMED_IN, brain_features, summed
 from dkrlvoc.datasets.freesurfer.plausibility import listed
+from dkrlvoc.datasets.freesurfer.regions import TIV
 from dkrlvoc.datasets.freesurfer.run_measures import has_files, measure
 from dkrlvoc.datasets.freesurfer.scan import FROM_SEGMENTATIONS, FROM_STATS, BrainReason, Scan
+from dkrlvoc.datasets.freesurfer.visits import visit_table
 from dkrlvoc.datasets.keys import Cases
 from dkrlvoc.datasets.kind import Recipe, Shard
 from dkrlvoc.datasets.reasons import Reason
@@ -29,8 +33,8 @@ def survey(source: FreeSurfer) -> Survey:
 
 def load(source: FreeSurfer, shards: list[Shard]) -> Cohort:
     sets = source.features
-    wanted = [name for name in FEATURE_SETS["all"] if any(name in FEATURE_SETS[chosen] for chosen in sets)]
-    gathered = gather(source, source.wanted_columns())
+    wanted = summed([name for chosen in sets for name in FEATURE_SETS[chosen]])
+    gathered = gather(source, source.wanted_columns(), demographics.USUAL if source.covariates is None else ())
     scans = gathered.scans
     origin = _origin(scans) or FROM_STATS
     measure(usable(scans), origin, wanted)
@@ -55,7 +59,10 @@ def load(source: FreeSurfer, shards: list[Shard]) -> Cohort:
     typical = plausibility.typical_of(scans, kept)
     plausibility.compare_sizes(scans, kept, typical)
     checks.join_copies(scans)
-    notes += checks.report_versions(scans) + checks.report_field_strengths(scans) + checks.report_streams(scans)
+    mixed = checks.report_versions(scans) + checks.report_field_strengths(scans)
+    defaults, too_few = demographics.given_for_most(usable(scans))
+    defaults += [demographics.PROCESSING] if mixed and source.covariates is None else []
+    notes += mixed + checks.report_streams(scans) + too_few
     if origin == FROM_SEGMENTATIONS:
         notes.append(
             "No run has stats files, so the features come from segmentations and surfaces. Their voxel counts "
@@ -66,25 +73,27 @@ def load(source: FreeSurfer, shards: list[Shard]) -> Cohort:
         "origin": origin,
         "atlas": checks.commonest_atlas(scans),
         **_provenance(scans),
+        "default_covariates": defaults,
         "typical": typical,
         "tasks": [{"target": source.task_labels()}],
         "outer_csf": CSF in kept and usable(scans)[0].has_outer_csf,
         "names_patients": gathered.names_patients,
         "columns": {key: column for key in COLUMN_KEYS if (column := getattr(source, key))},
     }
-    features = {name: [feature for feature in FEATURE_SETS[name] if feature in kept] for name in sets}
-    return _cohort(gathered, features, notes=notes, recipe=recipe)
+    features = {name: [feature for feature in FEATURE_SETS[name] if SUMMED_IN[feature] in kept] for name in sets}
+    return _cohort(gathered, features, source, recipe, notes)
 
 
 def survey_cases(source: FreeSurfer, cases: Cases, columns: list[str]) -> object:
     named = {key: getattr(source, key) for key in COLUMN_KEYS}
-    return gather(FreeSurfer.from_dict(named | cases.as_dict()), source.covariate_types(), cases)
+    return gather(FreeSurfer.from_dict(named | cases.as_dict()), source.covariate_types(), cases=cases)
 
 
 def load_cases(recipe: Recipe, cases: Cases, workers: int) -> Cohort:
-    names, origin, covariates = recipe["feature_names"], recipe["origin"], recipe.get("covariates") or {}
+    names, origin, defaults = recipe["feature_names"], recipe["origin"], recipe.get("default_covariates", [])
+    named = {name: wanted for name, wanted in (recipe.get("covariates") or {}).items() if name not in defaults}
     source = FreeSurfer.from_dict(recipe["columns"] | {"tasks": recipe.get("tasks")} | cases.as_dict())
-    gathered = gather(source, covariates, cases)
+    gathered = gather(source, named, defaults, cases)
     scans = gathered.scans
     if not any(has_files(scan, origin) for scan in usable(scans)) and (other := _origin(usable(scans))):
         raise InputError(
@@ -106,13 +115,13 @@ def load_cases(recipe: Recipe, cases: Cases, workers: int) -> Cohort:
             f"{source.shown} lacks features that the model needs: {listed(missing)}. "
             f"Add {listed(absent) if absent else 'their regions and the eTIV'}, or use a model of another feature set."
         )
-    plausibility.screen(scans, names)
-    plausibility.compare_sizes(scans, names, recipe.get("typical", {}))
-    own = _provenance(scans) | {"typical": plausibility.typical_of(scans, names)}
+    plausibility.screen(scans, summed(names))
+    plausibility.compare_sizes(scans, summed(names), recipe.get("typical", {}))
+    own = _provenance(scans) | {"typical": plausibility.typical_of(scans, summed(names))}
     for scan in usable(scans):
         _compare_with_training(scan, recipe)
     # The cases' own versions and sizes, which a model that is adapted to them takes over.
-    return _cohort(gathered, {recipe["feature_set"]: names}, recipe=recipe | own)
+    return _cohort(gathered, {recipe["feature_set"]: names}, source, recipe | own, [])
 
 
 def _provenance(scans: list[Scan]) -> dict[str, Any]:
@@ -163,11 +172,18 @@ def _nothing_usable(source: FreeSurfer, scans: list[Scan]) -> InputError:
     )
 
 
-def _cohort(gathered: Gathered, sets: dict[str, list[str]], **about: Any) -> Cohort:
+def _cohort(
+    gathered: Gathered, sets: dict[str, list[str]], source: FreeSurfer, recipe: Recipe, notes: list[str]
+) -> Cohort:
     scans = usable(gathered.scans)
-    values = brain_features([scan.measures for scan in scans], FEATURE_SETS["all"])
     for scan in scans:
         for name in scan.unsettled & gathered.covariates.keys():
             scan.warn(Reason.NO_COVARIATE, f"the rows that it could belong to differ in {name}")
-    features = {name: values[names] for name, names in sets.items() if names}
-    return make_cohort([*gathered.scans, *gathered.others], features, gathered.covariates, **about)
+    measures = [scan.measures for scan in scans]
+    features = {name: brain_features(measures, names) for name, names in sets.items() if names}
+    cohort = make_cohort([*gathered.scans, *gathered.others], features, gathered.covariates, notes=notes, recipe=recipe)
+    cohort.covariates = cohort.covariates.join(demographics.table(scans, recipe.get("default_covariates", [])))
+    # With the TIV, a patient's page can give volumes in millilitres.
+    tivs = pd.Series([f"{own[TIV]:.0f}" if own.get(TIV, 0) > 0 else "" for own in measures], dtype=str)
+    cohort.samples = cohort.samples.join(visit_table(scans, families=bool(source.group))).assign(tiv=tivs)
+    return cohort

@@ -7,7 +7,7 @@ import numpy as np
 from tqdm import tqdm
 
 from dkrlvoc.datasets.freesurfer import runs
-from dkrlvoc.datasets.freesurfer.morphometry import FEATURE_SETS
+from dkrlvoc.datasets.freesurfer.morphometry import FEATURE_SETS, summed
 from dkrlvoc.datasets.freesurfer.regions import DESIKAN_MEASURES, THICKNESSES, TIV, add_totals, atlas_of, measure_named
 from dkrlvoc.datasets.freesurfer.scan import FROM_SEGMENTATIONS, FROM_STATS, BrainReason, Scan
 from dkrlvoc.datasets.freesurfer.stats import Damaged, Stats, parse_stats, release_in
@@ -26,7 +26,7 @@ def has_files(scan: Scan, origin: str) -> bool:
 
 def measure(scans: list[Scan], origin: str, features: list[str]) -> None:
     """Fill in the measures behind the given features, and the atlas; or exclude the scan."""
-    blocks = [block for block in _PARTS if set(FEATURE_SETS[block]) & set(features)]
+    blocks = [block for block in _PARTS if set(FEATURE_SETS[block]) & set(summed(features))]
     other = FROM_STATS if origin == FROM_SEGMENTATIONS else FROM_SEGMENTATIONS
     for scan in tqdm(scans, desc="Segmentations", unit="run", disable=origin == FROM_STATS or None):
         files = {} if scan.lines else runs.files_of(scan.path, _FILES[origin])
