@@ -57,14 +57,14 @@ class DatasetPlan:
 
     @cached_property
     def case_files(self) -> list[Path]:
-        sheets = [Path(self.cases.labels)] if self.cases.labels else []
+        sheets = list(map(Path, self.cases.sheets))
         return self.source.case_files(self.cases) + sheets if self.cases.path else []
 
     @property
     def case_tables(self) -> list[Path]:
         """Those that the config names one by one."""
         return [
-            path for path in self.case_files if str(path) in (*self.cases.path, self.cases.labels) and path.is_file()
+            path for path in self.case_files if str(path) in (*self.cases.path, *self.cases.sheets) and path.is_file()
         ]
 
     def inputs(self) -> list[Path]:

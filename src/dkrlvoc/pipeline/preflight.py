@@ -26,7 +26,7 @@ def _check_method(method: Method) -> None:
 
 
 def _check_cases(source: Source, cases: Cases, columns: list[str]) -> None:
-    if missing := [path for path in (*cases.path, cases.labels) if path and not Path(path).exists()]:
+    if missing := [path for path in (*cases.path, *cases.sheets) if not Path(path).exists()]:
         raise InputError(f"{missing[0]} does not exist. Check `apply_to`.")
     try:
         source.reader().survey_cases(source, cases, columns)
