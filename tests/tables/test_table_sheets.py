@@ -115,3 +115,48 @@ def test_new_cases_take_only_their_own_rows_of_a_large_sheet(save):
     table, sheet = save("patient,visit,x\nP2,bl,0.5\n", DIAGNOSES)
     cohort = load_new_cases(recipe, Cases(path=[table], labels=sheet, id="patient"), 1)
     assert cohort.qc[["sample", "status", "label"]].to_numpy().tolist() == [["P2", "ok", "well"]]
+
+
+@pytest.fixture
+def cases(save):
+    def cases(table):
+        ranges = {"volume": [3000, 5000], "crp": [0.5, 8], "z": [-3, 3]}
+        recipe = {
+            "kind": "table",
+            "group": "who",
+            "feature_set": "all",
+            "feature_names": list(ranges),
+            "ranges": ranges,
+        }
+        usual = {"volume": 4000.0, "crp": 2.0, "z": 0.5}
+        return load_new_cases(recipe, Cases(path=save(pd.DataFrame(usual | table).to_csv(index=False))), 1)
+
+    return cases
+
+
+@pytest.mark.parametrize(
+    ("table", "doubted"),
+    [
+        ({"volume": [4.1, 4000], "crp": [0.002, 2]}, [True, False]),
+        ({"volume": [3.5, 3.9, 4.0, 4.4, 4.8]}, [True] * 5),
+        ({"z": [0.001, -0.002, 0.0005, 0.0012, -0.0001]}, [True] * 5),
+        ({"crp": [120, 2, 85, 3, 1]}, [False] * 5),
+    ],
+)
+def test_other_units_are_doubted_but_one_extreme_value_is_not(cases, table, doubted):
+    qc = cases(table).qc
+    assert qc["doubted"].tolist() == qc["reason"].str.endswith("check the units").tolist() == doubted
+
+
+@pytest.mark.parametrize(
+    ("visits", "order"),
+    [
+        (["m12", "bl", "m06"], ["3", "1", "2"]),
+        (["2021-03-01", "2020-12-31", "2021-03-01"], ["2", "1", "2"]),
+        (["10", "9", "11"], ["2", "1", "3"]),
+        (["m12", "y2", "m06"], ["", "", ""]),
+        (["1", "", "2"], ["", "", ""]),
+    ],
+)
+def test_visits_are_ordered_only_where_their_names_leave_no_doubt(cases, visits, order):
+    assert cases({"who": "P1", "visit": visits}).samples["visit"].tolist() == order

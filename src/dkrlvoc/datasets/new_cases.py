@@ -11,7 +11,7 @@ from dkrlvoc.datasets.kind import Recipe
 from dkrlvoc.datasets.reasons import Reason
 from dkrlvoc.datasets.registry import KINDS
 from dkrlvoc.datasets.samples import USABLE
-from dkrlvoc.datasets.sheets.missing_codes import describe_doubt, in_doubt
+from dkrlvoc.datasets.sheets.missing_codes import describe_doubt, in_doubt, ranges
 from dkrlvoc.errors import InputError
 
 
@@ -29,15 +29,28 @@ def load_new_cases(recipe: Recipe, cases: Cases, workers: int) -> Cohort:
             "Name the column that does in `id` (--id for `dkrlvoc predict`), or correct it."
         )
     # The training data's codes do not vouch for the other numbers of a new file.
-    settled = cases.missing_values is not None or codes == []
-    return cohort if settled else _without_codes(cohort, recipe.get("ranges", {}))
+    if cases.missing_values is None and codes != []:
+        cohort = _without_codes(cohort, recipe)
+    return replace(cohort, recipe=cohort.recipe | {"ranges": _widened(recipe.get("ranges", {}), cohort)})
 
 
-def _without_codes(cohort: Cohort, ranges: dict[str, list[float]]) -> Cohort:
+def _widened(trained_on: dict[str, list[float]], cohort: Cohort) -> dict[str, list[float]]:
+    """For a model that is adapted with these cases."""
+    own = {name: ends for table in cohort.features.values() for name, ends in ranges(table).items()}
+    both = {name: [*ends, *own.get(name, ())] for name, ends in trained_on.items()}
+    return {name: [min(ends), max(ends)] for name, ends in both.items()}
+
+
+def _without_codes(cohort: Cohort, recipe: Recipe) -> Cohort:
     reasons = pd.Series("", index=cohort.samples.index)
-    for table in (*cohort.features.values(), cohort.covariates.select_dtypes(float)):
+    trained_on = recipe.get("ranges", {})
+    # A covariate that the config did not ask for never costs a score.
+    covariates = cohort.covariates.select_dtypes(float).drop(
+        columns=recipe.get("default_covariates", []), errors="ignore"
+    )
+    for table in (*cohort.features.values(), covariates):
         for name, values in zip(table, table.to_numpy().T, strict=True):
-            for row in np.flatnonzero(in_doubt(values, ranges.get(name, ()))):
+            for row in np.flatnonzero(in_doubt(values, trained_on.get(name, ()))):
                 reasons[row] = f"{describe_doubt(values[row], name)}; settle it with --missing-values"
     doubtful = (reasons != "").to_numpy()
     return leave_out(cohort, doubtful, "excluded", Reason.MISSING_CODE, reasons[doubtful].tolist())

@@ -19,6 +19,8 @@ from dkrlvoc.datasets.table.columns import is_ignored, note_on_coded_labels, rea
 from dkrlvoc.datasets.table.kind import Table
 from dkrlvoc.datasets.table.rows import RowReason, TableRow, assemble
 from dkrlvoc.datasets.table.sample_sheets import Roles, apply_sheet, described_rows, read_sheets, visit_column
+from dkrlvoc.datasets.table.units import doubt_units
+from dkrlvoc.datasets.table.visits import visit_names, with_visits
 from dkrlvoc.errors import InputError, suggest
 
 
@@ -116,18 +118,22 @@ def survey_cases(source: Table, cases: Cases, columns: list[str]) -> Cohort:
 
 def load_cases(recipe: Recipe, cases: Cases, workers: int) -> Cohort:
     tables, sheets = [read_sheet(path, cases) for path in cases.path], read_sheets(cases)
-    rows, values = [], []
+    rows, parts, visits = [], [], []
     for table in tables:
         roles = _case_roles(recipe, cases, table, sheets)
         own, _ = _rows(table, sheets, roles, prefix=f"{table.path}:" if len(tables) > 1 else "")
         for row in own:
             if unread := [name for name, cell in row.covariates.items() if cell in (math.inf, -math.inf)]:
                 row.exclude(RowReason.NOT_A_NUMBER, f"its {unread[0]} is not a finite number")
-        values.append(_case_features(table, recipe["feature_names"], own))
+        parts.append(_case_features(table, recipe["feature_names"], own))
         rows += own
+        visits += visit_names(table, roles.visit, roles.id)
+    values = pd.concat(parts, ignore_index=True)
+    doubt_units(rows, values, recipe.get("ranges", {}))
     sets = {recipe["feature_set"]: list(recipe["feature_names"])}
     skipped = [line for table in tables for line in skipped_lines(table)]
-    cohort = assemble(rows, pd.concat(values, ignore_index=True), sets, recipe.get("covariates") or {}, skipped)
+    cohort = assemble(rows, values, sets, recipe.get("covariates") or {}, skipped)
+    cohort.samples = with_visits(cohort.samples, [name for row, name in zip(rows, visits, strict=True) if row.usable])
     cohort.recipe = recipe
     return cohort
 

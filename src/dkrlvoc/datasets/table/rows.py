@@ -19,6 +19,7 @@ class RowReason(StrEnum):
     GAPS = "missing values"
     EMPTY = "no feature has a value"
     NOT_A_NUMBER = "a cell that is no number"
+    OTHER_UNITS = "values that may be in other units"
     OTHER_CLASS = "not in a class that the paper used"
     INCOMPLETE = "the paper left out rows with a missing value"
 
