@@ -18,6 +18,7 @@ from skimage import color, io
 from threadpoolctl import threadpool_limits
 
 from dkrlvoc.datasets.images.extraction import extract
+from dkrlvoc.datasets.images.feature_sets import open_feature_set
 from dkrlvoc.datasets.images.features.registry import IMAGE_FEATURES
 from dkrlvoc.demo.slides import write_slides
 
@@ -36,7 +37,7 @@ def plain_script(paths):
 
 
 def package(name, paths):
-    return extract(paths, [name])["features"][name]
+    return extract(paths, [open_feature_set(name)])["features"][name]
 
 
 def find_images(scratch):

@@ -20,6 +20,7 @@ dependencies:
   - scikit-learn>=1.6
   - scipy>=1.14
   - threadpoolctl>=3.5
+  - tifffile>=2024.9.20
   - tqdm>=4.66
   - pip
   # Mirrors of conda-forge may have only older versions of this.

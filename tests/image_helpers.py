@@ -52,3 +52,17 @@ def statuses(cohort):
 
 def reason(cohort, sample):
     return cohort.qc.set_index("sample").loc[sample, "reason"]
+
+
+def tissue(seed=0, height=64, width=64):
+    """Purple blotches on pink, with a fine grain."""
+    rng = np.random.default_rng(seed)
+    coarse = Image.fromarray(rng.random((height // 4, width // 4), dtype=np.float32))
+    dye = np.asarray(coarse.resize((width, height), Image.Resampling.BICUBIC))[..., None]
+    return ([240, 190, 220] - dye * [140, 150, 70] + rng.normal(0, 6, (height, width, 3))).clip(0, 255).astype(np.uint8)
+
+
+def write(path, pixels, **options):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    Image.fromarray(pixels).save(path, **options)
+    return path

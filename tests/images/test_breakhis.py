@@ -8,6 +8,7 @@ import pytest
 from image_helpers import dataset, load, reason, save, statuses, survey, truncate
 
 from dkrlvoc.datasets.images.files import breakhis_name, files_under
+from dkrlvoc.datasets.registry import source_of
 from dkrlvoc.demo.slides import write_slides
 from dkrlvoc.errors import InputError
 
@@ -153,3 +154,12 @@ def test_the_real_images(real_data):
     spec = dataset("breakhis", real_data / "breakhis")
     assert sum(survey(spec | {"magnification": 100}).labels.values()) == 172
     assert load(spec).features["stain"].shape == (7, 216)
+
+
+@pytest.mark.parametrize("kind", ["breakhis", "images"])
+def test_names_with_a_prefix_or_a_suffix_give_the_patient(tmp_path, kind):
+    for seed, name in enumerate([AN, f"train_{AN}", f"{AN}_aug2", f"0_{DC}_png.rf.7c"]):
+        save(tmp_path / f"{name}.png", seed)
+    cohort = load(spec := dataset(kind, tmp_path))
+    assert list(cohort.samples["group"]) == ["13412", "22549", "22549", "22549"]
+    assert source_of(spec).facts(cohort).names_patients

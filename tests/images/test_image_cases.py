@@ -17,7 +17,7 @@ def test_cases_get_the_training_features_in_the_models_order(tmp_path):
     trained, columns = load(dataset("breakhis", tmp_path)), FEATURE_NAMES[::-2]
     cases = load_cases([path, tmp_path], recipe(feature_names=columns) | trained.recipe)
     pd.testing.assert_frame_equal(cases.features["stain"], trained.features["stain"][columns], check_exact=True)
-    assert cases.samples[["sample", "label", "group"]].to_numpy().tolist() == [[CASE, "", "9133"]]
+    assert cases.samples[["sample", "label", "group"]].to_numpy().tolist() == [[CASE, "FA", "9133"]]
 
 
 def test_other_names_are_scored_with_a_warning_and_damage_is_excluded(tmp_path):

@@ -13,13 +13,17 @@ from skimage.transform import resize
 
 from dkrlvoc.arrays import load_tree, save_tree
 from dkrlvoc.datasets.images import extraction
-from dkrlvoc.datasets.images.extraction import extract
+from dkrlvoc.datasets.images.feature_sets import open_feature_set
 from dkrlvoc.datasets.images.features.registry import IMAGE_FEATURES, image_feature_set
 from dkrlvoc.datasets.images.pixels import read_rgb
 from dkrlvoc.datasets.images.thumbnails import thumbnail, wavelet_bands
 from dkrlvoc.errors import InputError
 
 sides = st.integers(16, 150)
+
+
+def extract(paths, names, **options):
+    return extraction.extract(paths, list(map(open_feature_set, names)), **options)
 
 
 def named(feature_set, rgb):
@@ -109,9 +113,10 @@ def test_a_shard_records_damage_and_equal_pixels_and_can_be_saved(tmp_path):
     save_tree(tmp_path / "shard.npz", extract(paths, ["stain"], workers=2, progress=ticks.__next__))
     shard = load_tree(tmp_path / "shard.npz")
     assert next(ticks) == 3
-    assert [bool(error) for error in shard["errors"]] == [False, True, False]
-    assert shard["digests"][0] == shard["digests"][2] != ""
-    assert shard["sizes"][0].tolist() == [56, 40]
+    first, cut, again = shard["measures"]
+    assert (first["fault"], cut["damaged"]) == ("", True)
+    assert first["digest"] == again["digest"] != ""
+    assert (first["width"], first["height"]) == (56, 40)
     assert np.isnan(shard["features"]["stain"]).all(axis=1).tolist() == [False, True, False]
 
 
@@ -124,7 +129,7 @@ def test_an_unknown_set_names_the_nearest():
     "code, heavy",
     [
         ("import dkrlvoc.datasets.images.files, dkrlvoc.datasets.images.features.registry", {"numpy", "PIL"}),
-        ("import dkrlvoc.datasets.images.extraction as e; e.extract([], ['wavelet', 'stain'])", {"pandas", "skimage"}),
+        ("from dkrlvoc.datasets.images.kind import Images; Images(path='.').extract([], 1)", {"pandas", "skimage"}),
     ],
 )
 def test_jobs_import_nothing_heavy(code, heavy):

@@ -115,9 +115,9 @@ def test_doubtful_rows_are_accounted_for(folder, rows, sample, status, expected)
     "text, keys, message",
     [
         ("scan,label\n007,x\n", {}, "name it in `id`"),
-        ("file,diagnosis\n007,x\n", {}, "Set `label`.*diagnosis"),
+        ("file,diagnosis\n007,x\nsick/1,y\n", {}, "Set `label: diagnosis`"),
         ("file,label\n007,\n", {}, "gives no image a label"),
-        ("file,label\nabsent,x\n", {}, "such as healthy/007.png"),
+        ("file,label\nabsent,x\n", {}, "the data have 'healthy/007.png'"),
         ("file,label,person\n007,x,a\n", {"group": "persn"}, "`group`.*Did you mean 'person'"),
         ("file,label\n007,x\n", {"covariates": ["age"]}, "no column 'age'"),
         ("", {"labels": None, "group": "patient"}, "`group` refers to a sample sheet"),

@@ -8,7 +8,7 @@ import tifffile
 from image_helpers import picture, save, truncate
 from PIL import ExifTags, Image
 
-from dkrlvoc.datasets.images.pixels import UnreadableImage, read_rgb
+from dkrlvoc.datasets.images.pixels import UnreadableImage, open_image, read_rgb
 
 RGB = picture()
 GREY = RGB[..., 0].copy()
@@ -52,6 +52,10 @@ def tiff_with_preview(path):
     tifffile.imwrite(path, RGB[::2, ::2], photometric="rgb", subfiletype=1, append=True)
 
 
+def narrow(bits):
+    return np.round(RGB / 255 * (2**bits - 1)).astype(np.uint16)
+
+
 TURN_TAG = [(ExifTags.Base.Orientation, "H", 1, 6)]
 COLOUR_FILES = {
     "plain.png": pillow(RGB),
@@ -71,6 +75,18 @@ COLOUR_FILES = {
     "16_big_endian.tif": tiff(wide(RGB) & 0xFF00, byteorder=">"),
     "16_tiles.tif": tiff(wide(RGB), tile=(16, 16), compression="zlib"),
     "16_planes.tif": tiff(np.moveaxis(wide(RGB), -1, 0), planarconfig="separate"),
+    "14_tagged.tif": tiff(narrow(14), extratags=[("MaxSampleValue", "H", 3, [16383] * 3)]),
+    "14_shifted.tif": tiff(RGB.astype(np.uint16) << 6, extratags=[("MaxSampleValue", "H", 1, 16383)]),
+    "14.ome.tif": tiff(narrow(14), metadata={"SignificantBits": 14}),
+    "12.ome.tif": tiff(narrow(12), metadata={"SignificantBits": 12}),
+    "12_stretched.ome.tif": tiff(wide(RGB), metadata={"SignificantBits": 12}),
+    "12_packed.tif": tiff(narrow(12), bitspersample=12),
+    "jpeg2000.tif": tiff(RGB, compression="jpeg2000", compressionargs={"reversible": True}),
+    "jpeg2000_16.tif": tiff(wide(RGB), compression="jpeg2000", compressionargs={"reversible": True}),
+    "webp.tif": tiff(RGB, compression="webp", compressionargs={"lossless": True}),
+    "webp_tiles.tif": tiff(RGBA, compression="webp", compressionargs={"lossless": True}, tile=(16, 16)),
+    "zstd.tif": tiff(RGB, compression="zstd"),
+    "big.tif": tiff(RGB, bigtiff=True),
     "turned.png": pillow(np.rot90(RGB), exif=turned()),
     "turned_last.png": png_with_exif_last(np.rot90(RGB)),
     "turned_16.png": png_with_exif_last(np.rot90(wide(RGB))),
@@ -123,6 +139,23 @@ def test_transparent_areas_are_white_like_an_empty_slide(tmp_path):
     np.testing.assert_array_equal(read_rgb(tmp_path / "a.png"), np.where(GREY[..., None] > 128, RGB, 255))
 
 
+LOSSY = {
+    "a.jpg": pillow(RGB, quality=95),
+    "jpeg.tif": tiff(RGB, compression="jpeg"),
+    "jpeg2000.tif": tiff(RGB, compression="jpeg2000", compressionargs={"reversible": False, "level": 40}),
+    "webp.tif": tiff(RGB, compression="webp", compressionargs={"lossless": False, "level": 90}),
+}
+
+
+@pytest.mark.parametrize("files", [LOSSY, COLOUR_FILES])
+def test_lossy_compression_is_told_by_the_content(tmp_path, files):
+    for name, write in files.items():
+        write(tmp_path / name)
+        with open_image(tmp_path / name) as image:
+            assert image.lossy == (files is LOSSY), name
+            np.testing.assert_allclose(image.decode().mean(axis=(0, 1)), RGB.mean(axis=(0, 1)), atol=3)
+
+
 def header_only(side):
     header = chunk(b"IHDR", struct.pack(">IIBBBBB", side, side, 8, 2, 0, 0, 0))
     return lambda path: path.write_bytes(b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT", b""))
@@ -138,6 +171,8 @@ REFUSED = {
     "stack.tif": (tiff(np.stack([GREY] * 5), "minisblack"), "several pages"),
     "float.tif": (tiff(GREY / np.float32(255), "minisblack"), "no fixed white"),
     "12_bits.tif": (tiff(wide(RGB) >> 4), "white is unknown"),
+    "14_bits.tif": (tiff(narrow(14)), "white is unknown"),
+    "channels.tif": (tiff(np.dstack([RGB, RGB]), "minisblack", planarconfig="contig"), "neither grey nor RGB"),
     "12_bits.png": (png(wide(GREY) >> 4), "white is unknown"),
     "cut.png": (lambda path: truncate(save(path)), "truncated"),
     "cut.jpg": (lambda path: truncate(save(path)), "truncated"),

@@ -1,6 +1,7 @@
 """`kind: breakhis`: labels, slides and patients come from the file names, so any folder layout will do."""
 
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -9,9 +10,10 @@ from dkrlvoc.datasets.images.files import BREAKHIS_LABELS, breakhis_name
 from dkrlvoc.datasets.images.kind import BreakHis
 from dkrlvoc.datasets.images.listing import ImageSample, Listing, list_file
 from dkrlvoc.datasets.images.reasons import ImageReason
-from dkrlvoc.datasets.images.sample_sheets import add_details
+from dkrlvoc.datasets.images.sample_sheets import Roles, apply_sheets
 from dkrlvoc.datasets.labels import clean_labels
 from dkrlvoc.datasets.reasons import Reason
+from dkrlvoc.datasets.sheets.sheet import read_sheet
 from dkrlvoc.errors import InputError
 
 _EXAMPLE = "SOB_B_A-14-22549AB-400-001.png"
@@ -19,14 +21,14 @@ _EXAMPLE = "SOB_B_A-14-22549AB-400-001.png"
 
 def list_images(source: BreakHis) -> Listing:
     recipe = {"kind": source.kind, "magnification": source.magnification, "id": source.id}
-    listing = Listing(_find_images(source), dict.fromkeys(source.covariates, ""), recipe)
-    if source.labels and not add_details(listing, source.labels, source, source.id):
-        raise InputError(
-            f"{source.labels}: no row names an image, a slide (22549AB) or a patient (22549) in {source.path}. "
-            "Set `id` to the column that does."
-        )
-    if source.covariates and not source.labels:
-        raise InputError(f"{source.path}: `covariates` needs `labels`, a sheet with a row for each patient.")
+    listing = Listing(_find_images(source), source.wanted_columns(), recipe)
+    if source.sheets:
+        sheets = [read_sheet(path, source) for path in source.sheets]
+        for image in apply_sheets(listing, sheets, Roles(source.id)).unlisted:
+            image.warn(Reason.NO_ROW, f"not in {source.label_file()}")
+    elif listing.covariates:
+        key = "covariates" if source.covariates else "where"
+        raise InputError(f"{source.path}: `{key}` needs `labels`, a sheet with a row for each patient.")
     return listing
 
 
@@ -35,13 +37,22 @@ def notes(cohort: Cohort) -> list[str]:
     return [f"Patients with images under more than one label: {shared}. Each counts as one patient."] if shared else []
 
 
-def name_cases(images: list[ImageSample], wanted: int) -> None:
+def name_patients(images: list[ImageSample]) -> None:
+    """BreakHis names say whose an image is, whatever the dataset's kind."""
+    for image in images:
+        if name := breakhis_name(Path(image.source)):
+            image.patient, image.slide = name.patient, name.slide
+
+
+def name_cases(images: list[ImageSample], wanted: int, label_map: dict[str, Any]) -> None:
+    labels = _labels(label_map)
     for image in images:
         if not (name := breakhis_name(Path(image.source))):
             text = f"its magnification is unknown; the model was trained at {wanted}X"
             image.warn(ImageReason.UNKNOWN_MAGNIFICATION, text)
         elif name.magnification == wanted:
             image.name, image.patient, image.slide = name.sample, name.patient, name.slide
+            image.label = labels[name.label]
         else:
             raise InputError(
                 f"{image.source} has the magnification {name.magnification}X, but the model was trained at {wanted}X. "
@@ -49,10 +60,14 @@ def name_cases(images: list[ImageSample], wanted: int) -> None:
             )
 
 
+def _labels(label_map: dict[str, Any]) -> dict[str, str]:
+    subtypes = list(BREAKHIS_LABELS.values())
+    return dict(zip(subtypes, clean_labels(pd.Series(subtypes), label_map), strict=True))
+
+
 def _find_images(source: BreakHis) -> list[ImageSample]:
     folder, wanted = Path(source.path), source.magnification
-    subtypes = list(BREAKHIS_LABELS.values())
-    labels = dict(zip(subtypes, clean_labels(pd.Series(subtypes), source.label_map), strict=True))
+    labels = _labels(source.label_map)
     images, magnifications = [], set()
     for path in source.files():
         if name := breakhis_name(path):

@@ -1,6 +1,6 @@
-"""Image files to feature matrices, on a pool of threads."""
+"""Image files to measures and feature matrices, on a pool of threads."""
 
-import hashlib
+import math
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,55 +12,91 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from dkrlvoc.arrays import Array
-from dkrlvoc.datasets.images.features.registry import image_feature_set
-from dkrlvoc.datasets.images.pixels import UnreadableImage, count_pixels, read_rgb
+from dkrlvoc.datasets.images.feature_sets import FeatureSet
+from dkrlvoc.datasets.images.measures import Measures, measure
+from dkrlvoc.datasets.images.pixels import UnreadableImage, open_image
+from dkrlvoc.errors import InputError
 
 # Larger images take turns, so that memory does not grow with their size times the number of workers.
 LARGE_IMAGE_PIXELS = 2_000_000
+BATCH_IMAGES = 16
 
 
 def extract(
-    paths: Sequence[Path], sets: Sequence[str], workers: int = 1, progress: Callable[[], object] | None = None
+    paths: Sequence[Path], sets: Sequence[FeatureSet], workers: int = 1, progress: Callable[[], object] = lambda: None
 ) -> dict[str, Any]:
-    """Decode each image once and compute the named feature sets. `progress` is called after each image.
+    """Decode each image once, measure it and compute its features. `progress` is called after each image.
 
-    Every entry of the result has a row for each path: `paths`; `digests`, equal where the pixels are; `sizes`, as
-    width and height; `errors`, "" or why the image cannot be used, and whether it is `damaged`; and in `features` a
-    float32 matrix for each set, NaN where there is an error.
+    `paths`, `measures` and each set's matrix in `features` have a row for each path. The features are NaN for a file
+    that cannot be read, a mask, and a picture without tissue. `columns` and `origins` are the sets' own.
     """
-    feature_sets = {name: image_feature_set(name) for name in sets}
-    features = {
-        name: np.full((len(paths), len(columns)), np.nan, dtype=np.float32)
-        for name, (_, columns) in feature_sets.items()
-    }
-    sizes = np.zeros((len(paths), 2), dtype=np.int64)
-    digests, errors, damaged = [""] * len(paths), [""] * len(paths), [False] * len(paths)
+    measures = [Measures() for _ in paths]
+    values: dict[str, dict[int, Array]] = {one.name: {} for one in sets}
     turn = threading.Lock()
+    wholes = {part.name: whole for part in sets for whole in sets if _is_part(part, whole)}
 
-    def measure(row: int, rgb: Array) -> None:
-        sizes[row] = rgb.shape[1::-1]
-        digests[row] = _digest(rgb)
-        for name, (compute, _) in feature_sets.items():
-            features[name][row] = compute(rgb)
+    def describe(batch: dict[int, Array]) -> None:
+        for one in sets:
+            if one.name not in wholes:
+                values[one.name].update(zip(batch, _features(one, batch, paths), strict=True))
 
-    def fill(row: int) -> None:
-        path = Path(paths[row])
-        try:
-            with turn if workers > 1 and count_pixels(path) > LARGE_IMAGE_PIXELS else nullcontext():
-                measure(row, read_rgb(path))
-        except UnreadableImage as error:
-            errors[row], damaged[row] = error.reason, error.damaged
+    def fill(rows: range) -> int:
+        batch = {}
+        for row in rows:
+            try:
+                with open_image(Path(paths[row])) as file:
+                    large = file.width * file.height > LARGE_IMAGE_PIXELS
+                    with turn if large else nullcontext():
+                        rgb = file.decode()
+                        measures[row] = measure(rgb, file.lossy, file.microns_per_pixel)
+                        if measures[row].holds_tissue and not measures[row].is_mask:
+                            batch[row] = rgb
+                        if large:
+                            describe(batch)
+                            batch.clear()
+                        del rgb
+            except UnreadableImage as error:
+                measures[row] = Measures(error.reason, error.damaged)
+        describe(batch)
+        return len(rows)
 
+    size = max(1, min(BATCH_IMAGES, math.ceil(len(paths) / workers)))
+    batches = [range(len(paths))[start : start + size] for start in range(0, len(paths), size)]
     # One BLAS thread each: how BLAS splits a product can change its last bit.
     with threadpool_limits(limits=1), ThreadPoolExecutor(workers) as pool:
-        for _ in pool.map(fill, range(len(paths))):
-            if progress:
+        for done in pool.map(fill, batches):
+            for _ in range(done):
                 progress()
-    about = {"paths": list(map(str, paths)), "digests": digests, "sizes": sizes, "errors": errors, "damaged": damaged}
-    return about | {"features": features}
+    features = {one.name: _matrix(values[one.name], len(paths), len(one.columns)) for one in sets}
+    for part in sets:
+        if whole := wholes.get(part.name):
+            features[part.name] = features[whole.name][:, [whole.columns.index(name) for name in part.columns]]
+    return {
+        "paths": list(map(str, paths)),
+        "measures": list(map(vars, measures)),
+        "features": features,
+        "columns": {one.name: one.columns for one in sets},
+        "origins": {one.name: one.origin for one in sets},
+    }
 
 
-def _digest(rgb: Array) -> str:
-    digest = hashlib.sha256(str(rgb.shape).encode())
-    digest.update(np.ascontiguousarray(rgb).data)
-    return digest.hexdigest()[:32]
+def _is_part(part: FeatureSet, whole: FeatureSet) -> bool:
+    """Among the built-in sets, values of one name are the same values, and need computing only once."""
+    return not part.origin and not whole.origin and set(part.columns) < set(whole.columns)
+
+
+def _features(feature_set: FeatureSet, batch: dict[int, Array], paths: Sequence[Path]) -> Array:
+    try:
+        return feature_set(list(batch.values()))
+    except InputError as error:
+        if len(batch) == 1:
+            raise InputError(f"{paths[next(iter(batch))]}: {error}") from error
+        # One at a time, to name the image.
+        return np.vstack([_features(feature_set, {row: rgb}, paths) for row, rgb in batch.items()])
+
+
+def _matrix(rows: dict[int, Array], n_rows: int, n_columns: int) -> Array:
+    matrix = np.full((n_rows, n_columns), np.nan, dtype=np.float32)
+    for row, values in rows.items():
+        matrix[row] = values
+    return matrix

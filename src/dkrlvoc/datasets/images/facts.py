@@ -20,7 +20,9 @@ PAPER_MAGNIFICATION = 400
 
 def image_facts(source: ImageSource, cohort: Cohort) -> Facts:
     hint = "If the rows differ mainly in colour or focus, the model may be seeing the preparation and not the tissue."
-    facts = Facts(unit="image", names_patients=cohort.names_patients, feature_words=FEATURE_WORDS, pictures=hint)
+    # Copies of an image share a group without anyone having named a patient.
+    named = bool(cohort.recipe.get("names_patients"))
+    facts = Facts(unit="image", names_patients=named, feature_words=FEATURE_WORDS, pictures=hint)
     if not isinstance(source, BreakHis):
         return facts
     return replace(

@@ -33,12 +33,17 @@ def is_image(path: Path) -> bool:
 
 
 def breakhis_name(path: Path) -> BreakHisName | None:
-    """What an image's name, such as SOB_B_A-14-22549AB-400-001.png, says; None for any other file."""
-    match = _BREAKHIS_NAME.fullmatch(path.name.rpartition(".")[0].upper())
+    """What an image's name, such as SOB_B_A-14-22549AB-400-001.png, says; None for any other file.
+
+    Copies of the collection often add to the names, as in train_SOB_B_A-14-22549AB-400-001_flip.png.
+    """
+    stem = path.name.rpartition(".")[0]
+    match = _BREAKHIS_NAME.search(stem.upper())
     if not match or not is_image(path):
         return None
     subtype, slide, patient, magnification = match.groups()
-    return BreakHisName(match[0], BREAKHIS_LABELS[subtype], slide, patient, int(magnification))
+    sample = match[0] if match[0] == stem.upper() else stem
+    return BreakHisName(sample, BREAKHIS_LABELS[subtype], slide, patient, int(magnification))
 
 
 def files_under(folder: Path) -> list[Path]:

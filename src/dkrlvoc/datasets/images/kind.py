@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from dkrlvoc.datasets.images.features.registry import DEFAULT_IMAGE_FEATURES, IMAGE_FEATURES
 from dkrlvoc.datasets.images.files import breakhis_name, files_under, is_image
-from dkrlvoc.datasets.keys import COUNT, TEXT, TEXTS, Cases, SheetKeys, key, required
-from dkrlvoc.datasets.kind import Example, Shard, Source, is_absent
+from dkrlvoc.datasets.keys import COUNT, TEXT, TEXTS, Cases, key, required
+from dkrlvoc.datasets.kind import Example, Shard, SheetSource, Source, is_absent
 from dkrlvoc.errors import InputError
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ BENIGN, MALIGNANT = ["AN", "FA", "PT", "TA"], ["DC", "LC", "MC", "PC"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class ImageSource(Source, SheetKeys):
+class ImageSource(SheetSource):
     reader_module = "dkrlvoc.datasets.images.reader"
     test_size = 0.2
     strict_repeats = 1
@@ -32,8 +32,6 @@ class ImageSource(Source, SheetKeys):
     features: list[str] = key(
         TEXTS | {"minItems": 1, "items": {"enum": list(IMAGE_FEATURES)}}, list(DEFAULT_IMAGE_FEATURES)
     )
-    labels: str | None = key(TEXT)
-    covariates: list[str] = key(TEXTS, [])
     shard_size: int = key(COUNT, 256)
 
     def set_names(self) -> list[str]:
@@ -41,12 +39,6 @@ class ImageSource(Source, SheetKeys):
 
     def is_scaled(self, features: str, protocol: str) -> bool:
         return features not in ("wavelet", "wavelet_thumbnail")
-
-    def label_file(self) -> str:
-        return self.labels or self.path
-
-    def tables(self) -> list[Path]:
-        return [Path(self.labels)] if self.labels else []
 
     def files(self) -> list[Path]:
         folder = Path(self.path)
@@ -71,8 +63,9 @@ class ImageSource(Source, SheetKeys):
 
     def extract(self, paths: list[Path], workers: int, progress: Callable[[], object] | None = None) -> Shard:
         from dkrlvoc.datasets.images.extraction import extract
+        from dkrlvoc.datasets.images.feature_sets import open_feature_set
 
-        return extract(paths, self.features, workers, progress)
+        return extract(paths, list(map(open_feature_set, self.features)), workers, progress or (lambda: None))
 
     def examples(self, samples: "pd.DataFrame", ends: dict[str, "pd.DataFrame"]) -> Iterator[Example]:
         from dkrlvoc.datasets.images.thumbnails import examples

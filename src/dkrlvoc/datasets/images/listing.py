@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from dkrlvoc.datasets.images.files import IMAGE_SUFFIXES, is_image
+from dkrlvoc.datasets.images.measures import Measures
 from dkrlvoc.datasets.images.reasons import ImageReason
 from dkrlvoc.datasets.samples import Sample
 
@@ -13,11 +14,7 @@ from dkrlvoc.datasets.samples import Sample
 class ImageSample(Sample):
     """A file, or a sheet's row without one. Usable ones of the same name claim to be the same image."""
 
-    # From the pixels, as `extraction.extract` describes them.
-    digest: str = ""
-    size: tuple[int, int] = (0, 0)
-    fault: str = ""
-    damaged: bool = False
+    measures: Measures = field(default_factory=Measures)
     features: dict[str, Any] = field(default_factory=dict)
 
 

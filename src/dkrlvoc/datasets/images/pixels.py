@@ -1,8 +1,10 @@
 """Any supported image file as upright 8-bit RGB."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, BinaryIO
 
 import imagecodecs
 import numpy as np
@@ -15,10 +17,8 @@ MAX_PIXELS = 25_000_000
 # The third wavelet level sees the image at an eighth of its size.
 MIN_SIDE = 16
 
-_FORMATS = ("PNG", "JPEG", "TIFF", "BMP")
-_TOO_LARGE = f"over the limit of {MAX_PIXELS:,} pixels; cut it into tiles"
-_TAG = ExifTags.Base
-_WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB = 0, 1, 2
+_ORIENTATION = ExifTags.Base.Orientation
+_TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _PNG_BIT_DEPTH = 24  # its offset in the file
 
 
@@ -34,26 +34,36 @@ class _Unsupported(Exception):
     """An intact image of a sort that has no features."""
 
 
-def read_rgb(path: Path) -> Array:
-    """The picture as uint8, of shape (height, width, 3)."""
-    with _open_checked(path) as image:
-        return _decode(image, path)
+@dataclass
+class ImageFile:
+    """What an open file's header says. `decode` gives the picture as uint8, of shape (height, width, 3)."""
+
+    width: int
+    height: int
+    decode: Callable[[], Array]
+    lossy: bool
+    microns_per_pixel: float | None = None
 
 
-def count_pixels(path: Path) -> int:
-    """The image's size, from its header alone."""
-    with _open_checked(path) as image:
-        return image.width * image.height
+def read_rgb(path: Path, max_pixels: int = MAX_PIXELS) -> Array:
+    with open_image(path, max_pixels) as image:
+        return image.decode()
 
 
 @contextmanager
-def _open_checked(path: Path) -> Iterator[Image.Image]:
+def open_image(path: Path, max_pixels: int = MAX_PIXELS) -> Iterator[ImageFile]:
     """The image, with its header checked and no pixel decoded. Any failure becomes an UnreadableImage."""
     if not path.is_file():
         raise UnreadableImage(path, "a broken link" if path.is_symlink() else "not a file")
-    # Given a path instead of a file, Pillow maps some TIFFs into memory, and scrambles those that are rotated.
-    with _explained(path), path.open("rb") as file, Image.open(file, formats=_FORMATS) as image:
-        _check_header(image)
+    with _explained(path):
+        file = path.open("rb")
+    with file:
+        with _explained(path):
+            is_tiff = file.read(4) in _TIFF_STARTS
+            file.seek(0)
+            image = (_open_tiff if is_tiff else _open_with_pillow)(file)
+            _check_size(image, max_pixels)
+        image.decode = _explained(path)(image.decode)
         yield image
 
 
@@ -64,7 +74,7 @@ def _explained(path: Path) -> Iterator[None]:
     except _Unsupported as error:
         raise UnreadableImage(path, str(error), damaged=False) from None
     except Image.DecompressionBombError:
-        raise UnreadableImage(path, _TOO_LARGE, damaged=False) from None
+        raise UnreadableImage(path, "far over the limit on pixels; cut it into tiles", damaged=False) from None
     except UnidentifiedImageError:
         raise UnreadableImage(path, "empty, damaged, or no grey or colour PNG, JPEG, TIFF or BMP") from None
     except PermissionError:
@@ -75,72 +85,96 @@ def _explained(path: Path) -> Iterator[None]:
         raise UnreadableImage(path, f"truncated or damaged ({error})") from error
 
 
-def _check_header(image: Image.Image) -> None:
+def _check_size(image: ImageFile, max_pixels: int) -> None:
     size = f"{image.width} × {image.height} pixels"
-    if image.width * image.height > MAX_PIXELS:
-        raise _Unsupported(f"{size}, {_TOO_LARGE}")
-    if min(image.size) < MIN_SIDE:
+    if image.width * image.height > max_pixels:
+        raise _Unsupported(f"{size}, over the limit of {max_pixels:,} pixels; cut it into tiles")
+    if min(image.width, image.height) < MIN_SIDE:
         raise _Unsupported(f"{size}, too small: each side needs at least {MIN_SIDE}")
-    if image.mode in ("F", "I"):
-        raise _Unsupported("signed, 32-bit or floating-point pixels have no fixed white; save it as 8-bit or 16-bit")
-    if _has_further_pages(image):
+
+
+def _refuse_several_pages(several: bool) -> None:
+    if several:
         raise _Unsupported("several pages or frames in one file; save each as an image of its own")
 
 
-def _has_further_pages(image: Image.Image) -> bool:
-    """Smaller previews of the first page, which cameras and scanners add, don't count."""
-    if image.format != "TIFF":
-        return image.format == "PNG" and getattr(image, "is_animated", False)
-    for page in range(1, getattr(image, "n_frames", 1)):
-        image.seek(page)
-        if not image.getexif().get(_TAG.NewSubfileType, 0) & 1:
-            return True
-    image.seek(0)
-    return False
+def _open_with_pillow(file: BinaryIO) -> ImageFile:
+    image = Image.open(file, formats=("PNG", "JPEG", "BMP"))
+    _refuse_several_pages(image.format == "PNG" and getattr(image, "is_animated", False))
 
-
-def _decode(image: Image.Image, path: Path) -> Array:
-    if image.format == "PNG":
-        data = path.read_bytes()
+    def decode() -> Array:
+        if image.format != "PNG":
+            return upright_rgb(image)
+        file.seek(0)
+        data = file.read()
         if data[_PNG_BIT_DEPTH] == 16:
-            image = _to_8_bits(imagecodecs.png_decode(data), image)
-        elif image.mode == "RGB" and not image.has_transparency_data and not _may_be_rotated(image, data):
+            samples = _to_8_bits(np.atleast_3d(imagecodecs.png_decode(data)), [])
+            return _from_samples(samples, image.getexif().get(_ORIENTATION, 1))
+        if image.mode == "RGB" and not image.has_transparency_data and not _may_be_rotated(image, data):
             return imagecodecs.png_decode(data)  # the usual case, and much quicker than Pillow
-    elif image.format == "TIFF" and np.max(image.getexif().get(_TAG.BitsPerSample, 1)) > 8:
-        image = _to_8_bits(_deep_tiff_samples(image, path), image)
-    ImageOps.exif_transpose(image, in_place=True)
-    if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return np.asarray(image.convert("RGB"))
+        return upright_rgb(image)
+
+    # Pillow calls a camera's JPEG an MPO if it holds a preview.
+    return ImageFile(image.width, image.height, decode, lossy=image.format in ("JPEG", "MPO"))
 
 
 def _may_be_rotated(png: Image.Image, data: bytes) -> bool:
     # A PNG's own getexif() decodes every pixel, to reach metadata at the end of the file.
-    return b"eXIf" in data[data.rfind(b"IDAT") :] or Image.Image.getexif(png).get(_TAG.Orientation, 1) != 1
+    return b"eXIf" in data[data.rfind(b"IDAT") :] or Image.Image.getexif(png).get(_ORIENTATION, 1) != 1
 
 
-def _deep_tiff_samples(tiff: Image.Image, path: Path) -> Array:
-    """Pillow misreads 16-bit TIFFs that keep colours in separate planes, or white as zero."""
-    tags = tiff.getexif()
-    colours = tags.get(_TAG.PhotometricInterpretation)
-    if np.max(tags[_TAG.BitsPerSample]) != 16 or colours not in (_WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB):
-        raise _Unsupported("above 8 bits, only 16-bit grey and RGB are read; save it as one of those")
-    samples = imagecodecs.tiff_decode(path.read_bytes())
-    if samples.ndim == 3 and tags.get(_TAG.PlanarConfiguration) == 2:
-        samples = np.moveaxis(samples, 0, -1)
-    if tiff.mode == "RGB":
-        samples = samples[..., :3]
-    return ~samples if colours == _WHITE_IS_ZERO else samples
+def _open_tiff(file: BinaryIO) -> ImageFile:
+    # Imported here, since most datasets have no TIFF.
+    import tifffile
+
+    from dkrlvoc.datasets.images import tiff
+
+    pages = tifffile.TiffFile(file)
+    page: Any = pages.pages.first
+    if page.dtype is None or page.dtype.kind not in "ub" or page.dtype.itemsize > 2:
+        raise _Unsupported("signed, 32-bit or floating-point pixels have no fixed white; save it as 8-bit or 16-bit")
+    _refuse_several_pages(tiff.has_further_pages(pages))
+
+    def decode() -> Array:
+        if tiff.suits_pillow(page) and page.samplesperpixel <= 4:
+            # Given a path instead of a file, Pillow maps some TIFFs into memory, and scrambles those that are rotated.
+            return upright_rgb(Image.open(file, formats=("TIFF",)))
+        if page.compression not in tifffile.TIFF.DECOMPRESSORS:
+            raise _Unsupported(f"a TIFF with the unknown compression {int(page.compression)}; save it as PNG")
+        if not tiff.is_grey_or_rgb(page):
+            raise _Unsupported("a TIFF whose channels are neither grey nor RGB; save it as one of those")
+        samples = tiff.samples(page)
+        if samples.dtype != np.uint8:
+            samples = _to_8_bits(samples, tiff.declared_whites(page))
+        return _from_samples(samples, int(page.tags.valueof("Orientation", 1)))
+
+    return ImageFile(
+        page.imagewidth, page.imagelength, decode, tiff.is_lossy(pages, page), tiff.microns_per_pixel(page)
+    )
 
 
-def _to_8_bits(samples: Array, original: Image.Image) -> Image.Image:
-    """The high byte undoes both usual ways to widen 8 bits: times 257 and times 256."""
-    brightest = (samples if samples.ndim == 2 else samples[..., : 3 if samples.shape[2] > 2 else 1]).max()
-    if 0 < brightest < 2**12:
+def _to_8_bits(samples: Array, declared_whites: Sequence[int]) -> Array:
+    """White is the lowest declared value that no pixel exceeds, and else 65,535."""
+    brightest = int(samples[..., : 3 if samples.shape[2] > 2 else 1].max())
+    white = min((white for white in declared_whites if white >= max(brightest, 255)), default=2**16 - 1)
+    if white >= 2**16 - 1 and 0 < brightest < 2**14:
         raise _Unsupported(
-            f"a 16-bit file whose brightest value is {brightest}, so its white is unknown; "
-            "scale it to 0–65535 or save it as 8-bit"
+            f"a 16-bit file whose brightest value is {brightest}, as from a camera of 14 bits or fewer, and no tag "
+            "says so: its white is unknown. Scale it to 0–65535 or save it as 8-bit"
         )
-    image = Image.fromarray((samples >> 8).astype(np.uint8))
-    image.getexif()[_TAG.Orientation] = original.getexif().get(_TAG.Orientation, 1)
-    return image
+    # This undoes both usual ways to widen 8 bits: shifting them, and stretching them to the new white.
+    return np.minimum(samples.astype(np.uint32) * 256 // (white + 1), 255).astype(np.uint8)
+
+
+def _from_samples(samples: Array, orientation: int) -> Array:
+    image = Image.fromarray(samples[..., 0] if samples.shape[2] == 1 else samples)
+    image.getexif()[_ORIENTATION] = orientation
+    return upright_rgb(image)
+
+
+def upright_rgb(image: Image.Image) -> Array:
+    """What is transparent is laid on white, like an empty slide."""
+    ImageOps.exif_transpose(image, in_place=True)
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return np.asarray(image.convert("RGB"))

@@ -8,13 +8,16 @@ import numpy as np
 import pandas as pd
 
 from dkrlvoc.datasets.cohort import Cohort, Survey, make_cohort
+from dkrlvoc.datasets.covariates import choose_subgroup
 from dkrlvoc.datasets.images import breakhis, folders
 from dkrlvoc.datasets.images.cases import list_cases
-from dkrlvoc.datasets.images.copies import drop_copies, mark_twins
+from dkrlvoc.datasets.images.copies import drop_copies, keep_copies_together, mark_twins
 from dkrlvoc.datasets.images.extraction import extract
-from dkrlvoc.datasets.images.features.registry import image_feature_set
+from dkrlvoc.datasets.images.feature_sets import open_feature_set
+from dkrlvoc.datasets.images.fitness import describe_training, doubt_if_unlike, leave_out_empty
 from dkrlvoc.datasets.images.kind import BreakHis, Images
 from dkrlvoc.datasets.images.listing import ImageSample, Listing
+from dkrlvoc.datasets.images.measures import Measures
 from dkrlvoc.datasets.keys import Cases
 from dkrlvoc.datasets.kind import Recipe, Shard
 from dkrlvoc.datasets.samples import usable
@@ -27,40 +30,53 @@ def survey(source: BreakHis | Images) -> Survey:
 
 
 def load(source: BreakHis | Images, shards: list[Shard]) -> Cohort:
-    cohort = _cohort(_list(source), shards, source.features)
+    listing = _list(source)
+    kept, notes = _sift(listing, shards)
+    notes += keep_copies_together(kept)
+    listing.recipe |= describe_training([image.measures for image in kept])
+    listing.recipe["origins"] = {name: origin for name, origin in shards[0]["origins"].items() if origin}
+    cohort = _cohort(listing, shards, source.set_names(), notes)
     cohort.notes += breakhis.notes(cohort) if isinstance(source, BreakHis) else folders.notes(source, cohort)
     return cohort
 
 
 def survey_cases(source: BreakHis | Images, cases: Cases, columns: list[str]) -> None:
-    list_cases(source.as_dict() | {"covariates": dict.fromkeys(source.covariates, "")}, cases)
+    list_cases(source.as_dict() | {"covariates": source.covariate_types()}, cases)
 
 
 def load_cases(recipe: Recipe, cases: Cases, workers: int) -> Cohort:
-    listing, name = list_cases(recipe, cases), recipe["feature_set"]
-    known = set(image_feature_set(name)[1])
-    if absent := [column for column in recipe["feature_names"] if column not in known]:
-        raise InputError(
-            f"The model needs the feature {absent[0]}, which this version's `{name}` lacks. Train it again."
-        )
-    shard = extract([Path(image.source) for image in usable(listing.images)], [name], workers)
-    cohort = _cohort(listing, [shard], [name])
-    cohort.features[name] = cohort.features[name][recipe["feature_names"]]
+    listing, name, columns = list_cases(recipe, cases), recipe["feature_set"], recipe["feature_names"]
+    feature_set = open_feature_set(name)
+    if absent := set(columns) - set(feature_set.columns):
+        raise InputError(f"The model needs the feature {min(absent)}, which this `{name}` lacks. Train it again.")
+    shards = [extract([Path(image.source) for image in usable(listing.images)], [feature_set], workers)]
+    kept, notes = _sift(listing, shards)
+    for image in kept:
+        doubt_if_unlike(image, image.measures, recipe)
+    cohort = _cohort(listing, shards, [name], notes)
+    cohort.features[name] = cohort.features[name][columns]
     return cohort
 
 
 def _list(source: BreakHis | Images) -> Listing:
-    return breakhis.list_images(source) if isinstance(source, BreakHis) else folders.list_images(source)
+    listing = breakhis.list_images(source) if isinstance(source, BreakHis) else folders.list_images(source)
+    listing.covariates = choose_subgroup(listing.images, source, listing.covariates)
+    return listing
 
 
-def _cohort(listing: Listing, shards: Sequence[Shard], sets: Sequence[str]) -> Cohort:
-    images = sorted(listing.images, key=lambda image: (image.name, image.source))
-    _add_pixels(usable(images), shards)
-    drop_copies(images)
-    kept = usable(images)
-    notes = mark_twins(kept) + _note_on_sizes([image.size for image in kept])
-    features = {name: _feature_table(name, kept) for name in sets}
-    return make_cohort(images, features, listing.covariates, notes=notes, recipe=listing.recipe)
+def _sift(listing: Listing, shards: Sequence[Shard]) -> tuple[list[ImageSample], list[str]]:
+    """The images that are fit to use, and notes on them."""
+    listing.images.sort(key=lambda image: (image.name, image.source))
+    _add_pixels(usable(listing.images), shards)
+    leave_out_empty(listing.images)
+    drop_copies(listing.images)
+    kept = usable(listing.images)
+    return kept, mark_twins(kept) + _note_on_sizes([(image.measures.width, image.measures.height) for image in kept])
+
+
+def _cohort(listing: Listing, shards: Sequence[Shard], sets: Sequence[str], notes: list[str]) -> Cohort:
+    features = {name: _feature_table(name, usable(listing.images), shards) for name in sets}
+    return make_cohort(listing.images, features, listing.covariates, notes=notes, recipe=listing.recipe)
 
 
 def _add_pixels(images: list[ImageSample], shards: Sequence[Shard]) -> None:
@@ -69,8 +85,7 @@ def _add_pixels(images: list[ImageSample], shards: Sequence[Shard]) -> None:
         if image.source not in places:
             raise InputError(f"{image.source} appeared after the features were extracted. Run again.")
         shard, row = places[image.source]
-        image.digest, image.size = shard["digests"][row], tuple(shard["sizes"][row])
-        image.fault, image.damaged = shard["errors"][row], shard["damaged"][row]
+        image.measures = Measures(**shard["measures"][row])
         image.features = {name: matrix[row] for name, matrix in shard["features"].items()}
 
 
@@ -85,7 +100,12 @@ def _note_on_sizes(sizes: list[tuple[int, int]]) -> list[str]:
     ]
 
 
-def _feature_table(name: str, images: list[ImageSample]) -> pd.DataFrame:
-    _, columns = image_feature_set(name)
+def _feature_table(name: str, images: list[ImageSample], shards: Sequence[Shard]) -> pd.DataFrame:
+    # A shard in which no image could be used may know no columns.
+    columns, *others = dict.fromkeys(tuple(shard["columns"][name]) for shard in shards if shard["columns"][name]) or [
+        ()
+    ]
+    if others:
+        raise InputError(f"The function of `{name}` must give the same features for every image, and does not.")
     rows = np.array([image.features[name] for image in images], dtype=np.float64)
-    return pd.DataFrame(rows.reshape(len(images), len(columns)), columns=columns, copy=False)
+    return pd.DataFrame(rows.reshape(len(images), len(columns)), columns=list(columns), copy=False)

@@ -1,130 +1,123 @@
-"""Sample sheets of images: reading their rows, and finding the files that each row means."""
+"""Sample sheets of images, whose rows are files, folders of tiles, slides or patients."""
 
-import os
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from pathlib import Path, PureWindowsPath
+from dataclasses import dataclass, field
+from typing import Any
 
-from dkrlvoc.datasets.covariates import covariate_types, read_covariates
-from dkrlvoc.datasets.images.files import breakhis_name
+from dkrlvoc.datasets.covariates import present, read_covariates, settle_types
 from dkrlvoc.datasets.images.listing import ImageSample, Listing
-from dkrlvoc.datasets.join import PATIENT_COLUMNS, Row, join, read_rows, skipped_lines
-from dkrlvoc.datasets.keys import SheetKeys
+from dkrlvoc.datasets.images.name_index import NameIndex
+from dkrlvoc.datasets.join import PATIENT_COLUMNS, Row, join, names_nothing, read_rows, skipped_lines
+from dkrlvoc.datasets.labels import clean_labels
 from dkrlvoc.datasets.reasons import Reason
 from dkrlvoc.datasets.samples import spell_patients, usable
-from dkrlvoc.datasets.sheets.sheet import Sheet, read_sheet
+from dkrlvoc.datasets.sheets.sheet import Sheet
 from dkrlvoc.errors import InputError
 
 # Column names that need no config key, likeliest first.
 FILE_COLUMNS = (
-    "file", "filename", "file_name", "file name", "path", "filepath", "file_path",
-    "image", "image_id", "image_name", "sample", "id",
+    "file", "filename", "file_name", "path", "filepath", "file_path", "image", "image_id", "image_name", "sample", "id",
 )  # fmt: skip
-
-# A BreakHis slide or patient, bare or as in the names of files and folders: SOB_B_A_14-22549AB.
-_SLIDE = re.compile(r"(?:SOB_[BM]_[A-Z]+[_-])?(?:\d\d-)?(\d+[A-Z]*)")
-
-
-def id_column(sheet: Sheet, name: str | None, usual: Sequence[str]) -> str:
-    if name:
-        return sheet.require(name, "id")
-    if column := sheet.find(*usual):
-        return column
-    raise InputError(
-        f"{sheet.path}: which column names the images? It has {', '.join(sheet.columns[:12])}. "
-        "Call that column `file`, or name it in `id`."
-    )
+SLIDE_COLUMNS = ("slide", "slide_id", "slide_name", "folder")
+GROUP_COLUMNS = (*PATIENT_COLUMNS, "case_id")
 
 
-def add_details(listing: Listing, path: str, keys: SheetKeys, id_name: str | None) -> bool:
-    """Apply a sheet that only adds patients and covariates. Returns whether it names any image."""
-    sheet, images = read_sheet(path, keys), usable(listing.images)
-    # The columns that the training sheet had come first.
-    trained_id, trained_group = ([name] if (name := listing.recipe.get(key)) else [] for key in ("id", "group"))
-    ids = id_column(sheet, id_name, [*trained_id, *FILE_COLUMNS, "slide", *PATIENT_COLUMNS])
-    unlisted = apply_rows(listing, sheet, ids, sheet.find(*trained_group, *PATIENT_COLUMNS, "group"))
-    for image in unlisted:
-        image.warn(Reason.NO_ROW, f"not in {sheet.path}")
-    return len(unlisted) < len(images)
+@dataclass
+class Roles:
+    """The names of the sheets' columns. Each may be in one sheet or in several."""
+
+    # Those that the user named, which some sheet must have.
+    id: str | None = None
+    group: str | None = None
+    # Those to try before the usual ones.
+    likely_ids: Sequence[str] = ()
+    likely_groups: Sequence[str] = ()
+    label: str | None = None
+    label_map: Mapping[str, Any] = field(default_factory=dict)
+    # Whether a file that a row names, but that is not there, is a loss to the study.
+    files_expected: bool = False
 
 
-def apply_rows(
-    listing: Listing,
-    sheet: Sheet,
-    ids: str,
-    group: str | None,
-    labels: list[str] | None = None,
-    files_expected: bool = False,
-) -> list[ImageSample]:
-    """Give the images what their rows say, and list the rows that add none. Returns the images without a row."""
-    covariates = read_covariates(sheet, listing.covariates)
-    listing.covariates = covariate_types(covariates)
-    rows = read_rows(sheet, list(sheet.text(ids)), labels, group, covariates)
+@dataclass
+class Joined:
+    # The usable images that no row names.
+    unlisted: list[ImageSample]
+    # The columns that named the images and their patients, in the sheets' order.
+    ids: list[str] = field(default_factory=list)
+    groups: list[str] = field(default_factory=list)
+
+
+def apply_sheets(listing: Listing, sheets: Sequence[Sheet], roles: Roles) -> Joined:
+    """Give the images what their rows say, and add the rows that name no image to the listing."""
+    for key, name in (("id", roles.id), ("group", roles.group)):
+        if name and not any(sheet.find(name) for sheet in sheets):
+            sheets[0].require(name, key)
+    listing.covariates = settle_types(sheets, listing.covariates)
     images = usable(listing.images)
-    index = _FileIndex(images)
+    joined = Joined(images)
+    # A sheet of patients can be matched only after the one that says whose the images are.
+    for sheet in sorted(sheets, key=lambda sheet: not sheet.find(roles.id, *FILE_COLUMNS, *SLIDE_COLUMNS)):
+        unlisted = set(_apply_sheet(listing, images, sheet, roles, joined))
+        joined.unlisted = [image for image in joined.unlisted if image in unlisted]
+    spell_patients(images)
+    return joined
+
+
+def _apply_sheet(
+    listing: Listing, images: list[ImageSample], sheet: Sheet, roles: Roles, joined: Joined
+) -> list[ImageSample]:
+    ids, unit, named_by_row = _match(sheet, images, roles)
+    group = sheet.find(roles.group) if roles.group else sheet.find(*roles.likely_groups, *GROUP_COLUMNS)
+    label = sheet.find(roles.label)
+    labels = list(clean_labels(sheet.answers(label), roles.label_map)) if label else None
+    covariates = read_covariates(sheet, present(sheet, listing.covariates))
+    rows = read_rows(sheet, list(sheet.text(ids)), labels, group, covariates)
+    joined.ids.append(ids)
+    joined.groups += [group] if group else []
+
     rows_of: dict[ImageSample, list[Row]] = defaultdict(list)
-    for row in rows:
-        named = index.files(row.id, sheet.path.parent)
-        for image in named:
-            image.name = named[0].name  # if their pixels differ, the row is ambiguous and they are excluded
-        named = named or index.slides(row.id)
-        spare = ImageSample(row.id or row.where, row.where, row.label)
+    for row, named in zip(rows, named_by_row, strict=True):
+        spare = ImageSample(row.id or row.where, row.where, row.label, covariates=row.covariates)
         if not named:
-            leave_out = spare.exclude if files_expected else spare.set_aside
-            leave_out(Reason.SPARE_ROW, "no image of this name was found" if row.id else "this row names no image")
+            leave_out = spare.exclude if roles.files_expected and unit != "patient" else spare.set_aside
+            leave_out(Reason.SPARE_ROW, f"no {unit} of this name was found" if row.id else f"this row names no {unit}")
         elif all(image in rows_of for image in named):
-            spare.set_aside(Reason.REPEATED_ROW, f"names the same image as {rows_of[named[0]][0].where}")
+            spare.set_aside(Reason.REPEATED_ROW, f"names the same {unit} as {rows_of[named[0]][0].where}")
         if not spare.usable:
             listing.images.append(spare)
         for image in named:
             rows_of[image].append(row)
+            if unit == "image":
+                image.name = named[0].name  # if their pixels differ, the row is ambiguous and they are excluded
+            elif unit == "folder":
+                image.slide = image.slide or row.id
     listing.images += [ImageSample(**vars(line)) for line in skipped_lines(sheet)]
-    unlisted, _ = join(images, rows, lambda image: rows_of[image])
-    spell_patients(images)
-    return unlisted
+    return join(images, rows, lambda image: rows_of[image])[0]
 
 
-def _parts(name: str) -> tuple[str, ...]:
-    """macOS and Windows spell accents and separators in their own ways."""
-    parts = unicodedata.normalize("NFC", name).replace("\\", "/").split("/")
-    return tuple(part for part in parts if part not in ("", "."))
-
-
-def _folded(parts: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(part.casefold() for part in parts)
-
-
-class _FileIndex:
-    """Finds files by the end of their path, with or without the suffix, and BreakHis images by slide or patient."""
-
-    def __init__(self, images: list[ImageSample]) -> None:
-        self._by_sample: Mapping[tuple[str, ...], list[ImageSample]] = defaultdict(list)
-        self._by_ending: Mapping[tuple[str, ...], list[ImageSample]] = defaultdict(list)
-        self._by_folded_ending: Mapping[tuple[str, ...], list[ImageSample]] = defaultdict(list)
-        self._by_slide: Mapping[str, list[ImageSample]] = defaultdict(list)
-        for image in images:
-            self._by_sample[_parts(image.name)].append(image)
-            path = os.path.abspath(image.source)
-            for parts in (_parts(path), _parts(os.path.splitext(path)[0])):
-                for start in range(len(parts)):
-                    self._by_ending[parts[start:]].append(image)
-                    self._by_folded_ending[_folded(parts[start:])].append(image)
-            if name := breakhis_name(Path(image.source)):
-                for key in {name.slide, name.patient}:
-                    self._by_slide[key].append(image)
-
-    def files(self, name: str, sheet_folder: Path) -> list[ImageSample]:
-        parts = _parts(name)
-        if ".." in parts:
-            parts = _parts(os.path.abspath(sheet_folder.joinpath(*parts)))
-        found = self._by_sample.get(parts) or self._by_ending.get(parts) or self._by_folded_ending.get(_folded(parts))
-        if not found and PureWindowsPath(name).root:
-            # A full path from another computer ends with the path inside the dataset's folder.
-            found = next(filter(None, (self._by_sample.get(parts[start:]) for start in range(len(parts)))), None)
-        return found or []
-
-    def slides(self, name: str) -> list[ImageSample]:
-        match = _SLIDE.fullmatch(name.upper())
-        return self._by_slide.get(match[1], []) if match else []
+def _match(sheet: Sheet, images: list[ImageSample], roles: Roles) -> tuple[str, str, list[list[ImageSample]]]:
+    """The first column that names any image, what its cells name, and each row's images."""
+    usual = [*roles.likely_ids, *FILE_COLUMNS, *SLIDE_COLUMNS, roles.group, *roles.likely_groups, *GROUP_COLUMNS]
+    columns = list(dict.fromkeys(filter(None, map(sheet.find, [roles.id] if sheet.find(roles.id) else usual))))
+    if not columns:
+        raise InputError(
+            f"{sheet.path}: which column names the images? It has {', '.join(sheet.columns[:12])}. "
+            "Call that column `file`, or name it in `id`."
+        )
+    index = NameIndex(images, sheet.path.parent)
+    for column in columns:
+        finders = {"patient": index.person, "image": index.files, "folder": index.folder}
+        found = {unit: list(map(find, sheet.text(column))) for unit, find in finders.items()}
+        # Tiles and their folders may both be numbered, so one meaning is chosen for the whole column.
+        fits = {
+            unit: (sum(len(named) == 1 if unit == "image" else bool(named) for named in lists), sum(map(bool, lists)))
+            for unit, lists in found.items()
+        }
+        is_people = column in map(sheet.find, [roles.group, *GROUP_COLUMNS])
+        unit = max(
+            ("patient", "folder", "image") if is_people else ("image", "folder", "patient"), key=fits.__getitem__
+        )
+        if any(found[unit]):
+            return column, unit, found[unit]
+    raise names_nothing(sheet, columns[0], images[0].name)
