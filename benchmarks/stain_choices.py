@@ -17,7 +17,8 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 from skimage.color import hed_from_rgb
 
-from dkrlvoc.datasets.images.features.bands import decompose, even_shares, quantiles
+from dkrlvoc.datasets.images.features.bands import decompose
+from dkrlvoc.datasets.images.features.quantiles import even_shares, quantiles
 from dkrlvoc.datasets.images.features.stain import stain_features
 from dkrlvoc.datasets.images.features.wavelet import wavelet_features
 from dkrlvoc.datasets.images.files import breakhis_name, files_under

@@ -1,4 +1,4 @@
-"""The db4 wavelet bands of a picture, and their quantiles.
+"""The db4 wavelet bands of a picture.
 
 The coefficients are those of `pywt.dwt2(picture, "db4", mode="symmetric")`, in float32. Filtering is done as
 products with one small banded matrix, which BLAS runs several times faster than PyWavelets' loops.
@@ -12,6 +12,7 @@ import pywt
 from numpy.lib.stride_tricks import sliding_window_view
 
 from dkrlvoc.arrays import Array
+from dkrlvoc.threads import reuse_freed_memory
 
 WAVELET = pywt.Wavelet("db4")
 LEVELS = (1, 2, 3)
@@ -60,25 +61,8 @@ def _one_level(picture: Array) -> Bands:
 
 def decompose(picture: Array) -> Iterator[Bands]:
     """The bands of a two-dimensional float32 picture at each level, finest first."""
+    reuse_freed_memory()
     for _ in LEVELS:
         bands = _one_level(picture)
         yield bands
         picture = bands.approximation
-
-
-def even_shares(count: int) -> Array:
-    """The middles of `count` equal slices of 0 to 1. The extremes are left out: they grow with an image's size."""
-    return (np.arange(count) + 0.5) / count
-
-
-def quantile_names(prefix: str, shares: Array) -> list[str]:
-    return [f"{prefix}_q{100 * share:02.0f}" for share in shares]
-
-
-def quantiles(values: Array, shares: Array) -> Array:
-    """As `np.quantile`, from one sort, which is quicker than its partitions."""
-    ordered = values.flatten(order="K")
-    ordered.sort()
-    positions = shares * (ordered.size - 1)
-    below, above = ordered[np.floor(positions).astype(int)], ordered[np.ceil(positions).astype(int)]
-    return below + (above - below) * (positions % 1)

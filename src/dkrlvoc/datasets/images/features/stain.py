@@ -1,9 +1,12 @@
 """`stain`: the amount and the texture of each stain, from db4 bands of the colour-deconvolved picture."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from dkrlvoc.arrays import Array
-from dkrlvoc.datasets.images.features.bands import LEVELS, decompose, even_shares, quantile_names, quantiles
+from dkrlvoc.datasets.images.features.bands import LEVELS, Bands, decompose
+from dkrlvoc.datasets.images.features.quantiles import even_shares, quantile_names, quantiles
 
 # Optical density in red, green and blue (Ruifrok and Johnston 2001), as in scikit-image's `rgb2hed`. The third is
 # DAB's; on an H&E slide it takes up what the other two leave.
@@ -13,7 +16,7 @@ _UNMIX = np.linalg.inv(list(STAINS.values())).T.astype(np.float32)
 _DENSITY = (np.log(np.maximum(np.arange(256), 1) / 255) / np.log(1e-6)).astype(np.float32)
 _SHARES = even_shares(8)
 # A third of one 8-bit step's density in a bright area: anything fainter is rounding, which a log would magnify.
-_FAINTEST = 1e-4
+FAINTEST = 1e-4
 
 FEATURE_NAMES = [
     name
@@ -25,17 +28,21 @@ FEATURE_NAMES = [
 
 
 def stain_features(rgb: Array) -> Array:
+    return np.concatenate([stain_values(decompose(amount)) for amount in stain_amounts(rgb)])
+
+
+def stain_values(levels: Iterable[Bands]) -> Array:
+    """One stain's part of the set."""
     values = []
-    for amount in _stain_amounts(rgb):
-        for bands in decompose(amount):
-            # Tissue has no up or down, so the horizontal and the vertical band are one sample.
-            detail = np.concatenate([bands.horizontal.T, bands.vertical.T])
-            values.append(quantiles(bands.approximation, _SHARES))
-            values += [np.log(quantiles(np.abs(band), _SHARES) + _FAINTEST) for band in (detail, bands.diagonal)]
+    for bands in levels:
+        # Tissue has no up or down, so the horizontal and the vertical band are one sample.
+        detail = np.concatenate([bands.horizontal.T, bands.vertical.T])
+        values.append(quantiles(bands.approximation, _SHARES))
+        values += [np.log(quantiles(np.abs(band), _SHARES) + FAINTEST) for band in (detail, bands.diagonal)]
     return np.concatenate(values)
 
 
-def _stain_amounts(rgb: Array) -> Array:
+def stain_amounts(rgb: Array) -> Array:
     """As `rgb2hed`, with the stains along the first axis, but not clipped at zero.
 
     Where a slide's dyes differ from the standard ones, clipping erases a stain's texture. Its features are then

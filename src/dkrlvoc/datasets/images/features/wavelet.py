@@ -3,7 +3,8 @@
 import numpy as np
 
 from dkrlvoc.arrays import Array
-from dkrlvoc.datasets.images.features.bands import LEVELS, Bands, decompose, even_shares, quantile_names, quantiles
+from dkrlvoc.datasets.images.features.bands import LEVELS, Bands, decompose
+from dkrlvoc.datasets.images.features.quantiles import even_shares, quantile_names, quantiles
 
 _LUMINANCE = np.array([0.2125, 0.7154, 0.0721], dtype=np.float32) / 255
 _SHARES = even_shares(64)
