@@ -10,6 +10,8 @@ FEATURE_WORDS = {
     "wavelet": "quantiles of the bands of a three-level db4 wavelet transform of the grey level",
     "wavelet_thumbnail": "three-level db4 wavelet coefficients of a 32 × 24 grey thumbnail",
     "stain": "quantiles of the three-level db4 wavelet bands of the colour-deconvolved stains",
+    "tissue": "quantiles of the db4 wavelet bands of the colour-deconvolved stains, and contrast-free texture "
+    "(band-pass moments, gradient coherence and local binary patterns) of haematoxylin and eosin at four octaves",
 }
 SUBTYPES = {
     "AN": "adenosis", "FA": "fibroadenoma", "PT": "phyllodes tumour", "TA": "tubular adenoma",

@@ -25,7 +25,7 @@ class ImageSource(SheetSource):
     reader_module = "dkrlvoc.datasets.images.reader"
     test_size = 0.2
     strict_repeats = 1
-    headline_sets = ("stain",)
+    headline_sets = ("tissue", "stain")
     has_pictures = True
 
     path: str = required(TEXT)

@@ -14,8 +14,9 @@ IMAGE_FEATURES = {
     "wavelet": "dkrlvoc.datasets.images.features.wavelet.wavelet_features",
     "wavelet_thumbnail": "dkrlvoc.datasets.images.features.wavelet_thumbnail.thumbnail_features",
     "stain": "dkrlvoc.datasets.images.features.stain.stain_features",
+    "tissue": "dkrlvoc.datasets.images.features.tissue.tissue_features",
 }
-DEFAULT_IMAGE_FEATURES = ("wavelet", "stain")
+DEFAULT_IMAGE_FEATURES = ("wavelet", "stain", "tissue")
 
 
 def image_feature_set(name: str) -> tuple[Callable[[Any], Any], list[str]]:
