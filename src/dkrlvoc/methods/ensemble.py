@@ -1,20 +1,26 @@
 """The recommended detector: several one-class scores, averaged on the scale of their leave-one-out p-values."""
 
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
 from dkrlvoc.arrays import Array
+from dkrlvoc.datasets.images.features.tissue_words import tissue_families
 from dkrlvoc.methods import members, nystrom
 from dkrlvoc.methods.deviation import Directed, Directions, direction_signs
 from dkrlvoc.methods.extent import measure_extent, overshoot
+from dkrlvoc.methods.families import in_each, learn_by_family, score_by_family
 from dkrlvoc.selection.calibration import surprise
 from dkrlvoc.selection.detector import Params, Ranker, State, in_chunks, require
 
 DEFAULT_MEMBERS = ("neighbours:manhattan", "variance:manhattan:1:10", "variance:soft:1:1", "reconstruction:soft:1:1")
 # Where the way of the disease is known it leads, and one member watches for anything else.
 DIRECTED_MEMBERS = ("deviation:0.05", "deviation:0.075", "deviation:0.1", "deviation:0.15", "neighbours:manhattan")
+# Each family of features gets these. The two kernel members share their work.
+FAMILY_MEMBERS = ("whitened:soft", "variance:soft:1:1", "reconstruction:soft:1:1")
+# With the deviations, what the search tries in each family and on all features. The whole library would cost too much.
+FAMILY_LIBRARY = (*DEFAULT_MEMBERS, *members.WHITENED)
 CHOSEN_MEMBERS = 5
 
 
@@ -51,6 +57,9 @@ class Ensemble(Directed):
     directions : As in `Deviation`.
     reject, threshold, random_state, max_exact_rows : As in `DKRLVOC`. The training threshold rests on
         leave-one-out scores.
+    families : A family's name for each feature. Each family then has members of its own, such as
+        `whitened:soft@texture`, and so an equal say however many features it has. Columns named as the features
+        of `tissue` need no entry.
     """
 
     reject_grid: ClassVar[Sequence[float]] = (0.01, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
@@ -65,6 +74,7 @@ class Ensemble(Directed):
         threshold: str = "calibrated",
         random_state: int | None = 0,
         max_exact_rows: int = nystrom.MAX_EXACT_ROWS,
+        families: Sequence[str] | None = None,
     ) -> None:
         self.members = members
         self.directions = directions
@@ -72,6 +82,14 @@ class Ensemble(Directed):
         self.threshold = threshold
         self.random_state = random_state
         self.max_exact_rows = max_exact_rows
+        self.families = families
+
+    def for_features(self, names: Sequence[str]) -> Self:
+        families = (tissue_families(names) or None) if self.families is None else self.families
+        return super().for_features(names).with_params({"families": families})
+
+    def _families(self) -> list[str]:
+        return [] if self.families is None else list(map(str, self.families))
 
     def _knows_nothing(self) -> bool:
         """Neither chosen members nor directions say how outliers differ, so it may be in a single feature."""
@@ -80,23 +98,33 @@ class Ensemble(Directed):
     def _members(self) -> Sequence[str]:
         if self.members is not None:
             return self.members
+        if families := self._families():
+            return in_each(DIRECTED_MEMBERS if self._has_directions() else FAMILY_MEMBERS, families)
         return DIRECTED_MEMBERS if self._has_directions() else DEFAULT_MEMBERS
+
+    def _library(self) -> list[str]:
+        library = members.library(self._has_directions())
+        if families := self._families():
+            few = [name for name in library if name in FAMILY_LIBRARY or name.startswith("deviation")]
+            return few + in_each(few, families)
+        return library
 
     def check_params(self) -> None:
         super().check_params()
-        valid = len(self._members()) > 0 and all(members.NAME.fullmatch(str(name)) for name in self._members())
+        names = [str(name).partition("@")[0] for name in self._members()]
+        valid = len(names) > 0 and all(map(members.NAME.fullmatch, names))
         require("members", self.members, valid, f"a list of names such as {list(DEFAULT_MEMBERS)}")
 
     def learn(self, X: Array) -> State:
         signs = direction_signs(self.directions, X.shape[1])
         exact = len(X) <= max(1, self.max_exact_rows)
-        fitted, left_out = members.learn_members(self._members(), X, signs, exact, self.random_state)
+        fitted, left_out = learn_by_family(self._members(), self._families(), X, signs, exact, self.random_state)
         extent = measure_extent((X - fitted["mean"]) / fitted["spread"])
         state = {"members": fitted, "left_out": left_out, "references": np.sort(left_out, axis=1), "extent": extent}
         return state | {"range": [X.min(axis=0), X.max(axis=0)] if self._knows_nothing() else None}
 
     def anomaly(self, state: State, X: Array) -> Array:
-        scores = _surprises(state["references"], members.score_members(state["members"], X)).mean(axis=0)
+        scores = _surprises(state["references"], score_by_family(state["members"], X)).mean(axis=0)
         if state["range"]:
             lowest, highest = state["range"]
             scores += _stray(lowest, highest, X, state["members"]["spread"])
@@ -124,7 +152,7 @@ class Ensemble(Directed):
         casts = [model._members() for model in models]
         everyone = list(dict.fromkeys(name for cast in casts for name in cast))
         state = self.with_params({"members": everyone}).learn(X)
-        new = in_chunks(lambda rows: members.score_members(state["members"], rows).T, X_new).T
+        new = in_chunks(lambda rows: score_by_family(state["members"], rows).T, X_new).T
         both = _surprises(state["references"], np.hstack([state["left_out"], new]))
         means = np.array([both[[everyone.index(name) for name in cast]].mean(axis=0) for cast in casts])
         return means[:, : -len(X_new)], means[:, -len(X_new) :] + _guard(state, X_new)
@@ -133,5 +161,5 @@ class Ensemble(Directed):
         """The members that do best alone."""
         if self.members is not None:
             return {}
-        ranked = rank([{"members": [name]} for name in members.library(self._has_directions())])
+        ranked = rank([{"members": [name]} for name in self._library()])
         return {"members": [params["members"][0] for params in ranked[:CHOSEN_MEMBERS]]}

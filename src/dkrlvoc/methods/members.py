@@ -1,6 +1,6 @@
 """The scores that an Ensemble can be made of. Each has a closed form for leaving one training row out.
 
-A member is named `score:space:width:C`, `neighbours:space` or `deviation:share[:reverse]`.
+A member is named `score:space:width:C`, `neighbours:space`, `whitened:space` or `deviation:share[:reverse]`.
 """
 
 import re
@@ -15,6 +15,7 @@ from dkrlvoc.methods import nystrom
 from dkrlvoc.methods.deviation import deviations, learn_deviations, worst_deviations
 from dkrlvoc.methods.kernels import kernel_width, rbf, squared_distances
 from dkrlvoc.methods.layers import symmetric_inverse
+from dkrlvoc.methods.ridge import learn_whitening, whitened_distances
 from dkrlvoc.selection.detector import State
 from dkrlvoc.selection.scaling import mean_and_spread
 
@@ -22,6 +23,7 @@ from dkrlvoc.selection.scaling import mean_and_spread
 # manhattan: city-block on z-scores, with a Laplacian kernel, so that no one feature dominates.
 SPACES = ("zscore", "soft", "manhattan")
 KERNEL_SCORES = ("variance", "reconstruction", "residual")
+WHITENED = {"whitened:soft": "soft", "whitened:zscore": "zscore"}
 NEIGHBOURS = 5
 # Under the approximation, one row in twenty, up to this many, gives the members' reference scores.
 REFERENCE_ROWS = 2000
@@ -29,6 +31,7 @@ REFERENCE_ROWS = 2000
 _NUMBER, _SPACE = r"(?![0.]+(:|$))\d+(\.\d+)?", f"({'|'.join(SPACES)})"
 NAME = re.compile(
     rf"({'|'.join(KERNEL_SCORES)}):{_SPACE}:{_NUMBER}:{_NUMBER}|neighbours:{_SPACE}|deviation:{_NUMBER}(:reverse)?"
+    "|whitened:(zscore|soft)"
 )
 
 
@@ -44,6 +47,7 @@ def library(directed: bool) -> list[str]:
         ),
         *(f"neighbours:{space}" for space in SPACES),
         *(":".join(parts) for parts in product(KERNEL_SCORES, SPACES, ("1", "0.5", "2"), ("1", "10", "100"))),
+        *WHITENED,
     ]
 
 
@@ -74,7 +78,7 @@ def _plan(members: Sequence[str]) -> dict[str, dict[str, set[str]]]:
     """The scores wanted, by space and kernel, so that members share their distances and their inverses."""
     plan: dict[str, dict[str, set[str]]] = {}
     for score, space, *kernel in (member.split(":") for member in members):
-        if score != "deviation":
+        if score not in ("deviation", "whitened"):
             plan.setdefault(space, {}).setdefault(":".join(kernel), set()).add(score)
     return plan
 
@@ -133,6 +137,8 @@ def learn_members(members: Sequence[str], X: Array, signs: Array, exact: bool, s
     state["rows"] = z if exact else z[: nystrom.SAMPLE_ROWS].copy()
     state["n_neighbours"] = max(1, min(NEIGHBOURS, len(z) - 1))
     left_out = _deviation_scores(state, X) if exact else {}
+    for member in filter(WHITENED.get, members):
+        state[member], left_out[member] = learn_whitening(_in_space(z, WHITENED[member]), np.arange(len(z)))
     for space, kernels in _plan(members).items():
         rows = _in_space(z, space)
         pool = rows if exact else rows[: nystrom.POOL_ROWS]
@@ -170,6 +176,8 @@ def score_members(state: State, X: Array) -> Array:
     """A row for each member."""
     z = (X - state["mean"]) / state["spread"]
     scores = _deviation_scores(state, X)
+    for member in filter(WHITENED.get, state["members"]):
+        scores[member] = whitened_distances(state[member], _in_space(z, WHITENED[member]))
     for space, kernels in _plan(state["members"]).items():
         rows = _in_space(z, space)
         separations = _separations(rows, _in_space(state["rows"], space), space)
