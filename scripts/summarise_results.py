@@ -20,6 +20,7 @@ for path in map(Path, output.tables):
 metrics = read_tsv(Path(output.f1).with_name("metrics.tsv"))
 headlines = {name: keys["headline_features"] for name, keys in config["datasets"].items()}
 write_tsv(marked(ranks_table(metrics, headlines), synthetic), output.ranks)
-write_tsv(marked(f1_overview(metrics), synthetic), output.f1, "%.2f")
+descriptions = dict(zip(config["datasets"], map(Path, snakemake.input.descriptions), strict=True))
+write_tsv(marked(f1_overview(metrics, descriptions), synthetic), output.f1, "%.2f")
 write_tsv(versions(), output.versions)
 write_text(output.config, yaml.safe_dump(config, sort_keys=False, allow_unicode=True, default_flow_style=None))

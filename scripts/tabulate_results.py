@@ -7,7 +7,7 @@ from pathlib import Path
 from dkrlvoc.config.settings import Splitting, Sweep
 from dkrlvoc.datasets.study import load_study
 from dkrlvoc.evaluation.outcomes import load_outcomes
-from dkrlvoc.pipeline.steps.tabulate import all_outcomes, dataset_tables, f1_table
+from dkrlvoc.pipeline.steps.tabulate import all_outcomes, dataset_tables, f1_file
 from dkrlvoc.tsv import read_tsv, write_tsv
 
 params, study, splits = snakemake.params, load_study(snakemake.input.study), read_tsv(snakemake.input.splits)
@@ -21,4 +21,4 @@ for path in map(Path, snakemake.output.tables):
 # Those of feature sets that the config no longer names.
 job.ledger.clear(Path(snakemake.output.f1[0]).parent)
 for path, (features, protocol) in params.f1.items():
-    write_tsv(f1_table(study, tables["metrics"], features, protocol), path, "%.2f")
+    write_tsv(f1_file(study, tables["metrics"], features, protocol), path, "%.2f")

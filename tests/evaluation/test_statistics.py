@@ -11,8 +11,9 @@ from sklearn.metrics import roc_auc_score
 
 from dkrlvoc.evaluation import intervals
 from dkrlvoc.evaluation.deviations import deviations_table
+from dkrlvoc.evaluation.f1_table import f1_table
 from dkrlvoc.evaluation.ranks import friedman, ranks_table
-from dkrlvoc.evaluation.tables import f1_table, interval_records, intervals_table
+from dkrlvoc.evaluation.tables import interval_records, intervals_table
 from dkrlvoc.selection.metrics import auroc
 
 
@@ -114,5 +115,7 @@ def test_two_names_for_one_model_are_ranked_as_one_method():
 def test_the_average_skips_tasks_without_results_but_not_a_methods_failure():
     f1 = {"a": [0.8, 0.6, np.nan], "b": [0.9, np.nan, np.nan], "accept_all": [0.5, 0.5, np.nan]}
     metrics = pd.DataFrame(f1, index=["t1", "t2", "t3"]).melt(ignore_index=False, var_name="method", value_name="f1")
-    average = f1_table(metrics.reset_index(names="task").assign(level="sample")).set_index("task").loc["Average"]
-    np.testing.assert_allclose(average[["a", "b", "accept_all"]], [70, np.nan, 50])
+    metrics = metrics.reset_index(names="task").assign(level="sample", protocol="strict", calibrated=False)
+    average = f1_table(metrics, metrics["task"] == "pooled").for_file().set_index("task").loc["Average"]
+    assert average["note"] == "mean of only 2 of 3; uncalibrated for new patients: a"
+    np.testing.assert_allclose(average[["a", "b", "accept_all"]].astype(float), [70, np.nan, 50])

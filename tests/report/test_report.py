@@ -1,18 +1,17 @@
 """One small run of the workflow; other situations are made by editing copies of its result files."""
 
 import json
-import os
 import re
 import shutil
 import subprocess
 import sys
-from html import unescape
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from matplotlib.backends.backend_agg import RendererAgg
+from pages import check_in_browser, text_in
 from running import run_workflow
 
 from dkrlvoc.datasets.cohort import Cohort
@@ -30,10 +29,6 @@ from dkrlvoc.tsv import read_tsv, write_tsv
 pytestmark = pytest.mark.xdist_group("report")
 
 CLINIC, WELL, ILL = "_a $x$ <i>", "_$a^$", "<b>é&'/"
-CHROMIUM_OPTIONS = [
-    "--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic",
-    "--no-first-run",
-]  # fmt: skip
 
 
 def write_clinic(path):
@@ -77,10 +72,16 @@ def results(run):
     return run["folder"] / "results"
 
 
-def text_of(folder, section=None):
+def text_of(folder, key=None):
+    """Of the whole report, or of every section with this key."""
     html = (folder / "report.html").read_text(encoding="utf-8")
-    html = re.search(rf'<section id="{section}">.*?</section>', html, re.S)[0] if section else html
-    return " ".join(unescape(re.sub(r"<[^>]*>", " ", html)).split())
+    return text_in(" ".join(re.findall(rf'<section data-key="{key}">.*?</section>', html, re.S)) if key else html)
+
+
+def drawn(folder):
+    """Every text in the figures' files."""
+    files = (ElementTree.parse(path) for path in (folder / "figures").glob("*.svg"))
+    return [text.text or "" for file in files for text in file.iterfind(".//{*}text")]
 
 
 def copy_of(results, folder, names, edit=lambda table: table):
@@ -106,52 +107,22 @@ def change(path, edit):
     path.write_text(json.dumps(content))
 
 
-@pytest.fixture
-def drawn(monkeypatch):
-    """Every text that Matplotlib puts in a figure, and whether it took it for mathematics."""
-    texts, draw = [], RendererAgg.draw_text
-
-    def recording(self, gc, x, y, text, prop, angle, ismath=False, mtext=None):
-        texts.append((text, ismath))
-        return draw(self, gc, x, y, text, prop, angle, ismath, mtext)
-
-    monkeypatch.setattr(RendererAgg, "draw_text", recording)
-    return texts
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (executable := os.environ.get("CHROMIUM") or shutil.which("chromium")):
-        pytest.skip("Chromium is not on the PATH, and CHROMIUM does not name it")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=executable, args=CHROMIUM_OPTIONS)
-
-
-def check_in_browser(browser, folder):
-    page, complaints, requests = browser.new_page(offline=True), [], []
-    page.on("console", lambda message: complaints.append(message.text))
-    page.on("pageerror", lambda error: complaints.append(error))
-    page.on("request", lambda request: requests.append(request.url))
-    page.goto(address := (folder / "report.html").as_uri())
-    page.evaluate("dispatchEvent(new Event('beforeprint'))")
-    assert page.locator("details:not([open]), main script, main b, main i").count() == 0
-    widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
-    assert len(widths) == len(list((folder / "figures").glob("*.png"))) and min(widths) > 0
-    assert page.evaluate("[...document.links].every(link => document.querySelector(link.hash))")
-    for width in (1200, 360):
-        page.set_viewport_size({"width": width, "height": 800})
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
-    # Paper does not scroll, so every table must fit between the margins of A4.
-    page.emulate_media(media="print")
-    page.set_viewport_size({"width": 703, "height": 800})
-    assert page.evaluate("document.documentElement.scrollWidth") <= 703
-    assert not complaints
-    assert [url for url in requests if not url.startswith("data:")] == [address]
-    page.close()
-
-
 def test_the_page_works_offline_on_a_phone_and_in_print(results, browser):
-    check_in_browser(browser, results)
+    check_in_browser(browser, results / "report.html")
+
+
+def test_the_menu_stays_in_view_and_unfolds_what_it_leads_to(results, browser):
+    page = browser.new_page(offline=True, viewport={"width": 1280, "height": 800})
+    page.goto((results / "report.html").as_uri())
+    assert page.evaluate("document.documentElement.scrollHeight") < 5000
+    page.click("nav >> text=brains (synthetic) >> visible=true")
+    page.click("nav a >> text=Regions that differ")
+    assert page.locator("#dataset-3-deviations svg").first.is_visible() and page.locator("nav").bounding_box()["y"] == 0
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.select_option("nav select", "dataset-1-pairs")
+    assert 0 <= page.locator("#dataset-1-pairs").bounding_box()["y"] < 100
+    assert page.locator("#dataset-1-pairs svg").first.is_visible() and page.locator("nav").bounding_box()["y"] == 0
+    page.close()
 
 
 def test_the_answer_gives_the_figures_of_the_result_tables(run, results):
@@ -163,6 +134,20 @@ def test_the_answer_gives_the_figures_of_the_result_tables(run, results):
     assert re.search(rf"ensemble .* {estimate}% \({low}-{high}\)", headline)
     assert headline in run["printed"] and max(map(len, headline.splitlines())) < 110
     assert text_of(results).count("research software") == 1
+
+
+def test_the_lead_counts_patients_where_they_gave_several_samples(results, tmp_path):
+    def worsen(table):
+        if "false_alarm_rate" in table:
+            table["false_alarm_rate"] = np.where(table["level"] == "patient", 0.4, 0.11)
+        return table
+
+    write_report(copy_of(results, tmp_path, {"slides": "slides"}, worsen))
+    overview, lead = text_of(tmp_path, "answer").split("never seen")
+    assert "40%" in overview and "11%" not in overview
+    assert re.search(
+        r"wrongly flagged 40% .* patients\. Of single images, it detected \S+ and wrongly flagged 11%", lead
+    )
 
 
 def test_fallbacks_and_missing_calibration_are_said(results):
@@ -188,7 +173,9 @@ def test_unnamed_patients_and_a_target_by_default_are_said(results, tmp_path):
     for text in (text_of(tmp_path, "answer"), " ".join((tmp_path / "headline.txt").read_text().split())):
         assert "No patients are named" in text and "only by its name" in text
         assert "unseen patients" not in text and "patients it had never seen" not in text
-    assert "63 not named" in text_of(tmp_path, "problems")
+    assert "63 samples, patients not named" in text_of(tmp_path, "problems")
+    assert not re.search("[Ss]et (group|tasks)|config", text_of(tmp_path, "answer"))
+    assert "Set group" in text_of(tmp_path, "advice") and "Set tasks" in text_of(tmp_path, "advice")
 
 
 def test_an_interval_of_no_width_is_not_shown(results):
@@ -209,14 +196,24 @@ def test_the_headline_stays_when_it_tests_worst(results, tmp_path):
         assert "interval includes chance" in text and "a model had only 7 training patients" in text
     assert "never seen, Ensemble detected" in text_of(tmp_path, "answer")
     assert "uncalibrated for new patients" in text_of(tmp_path, "problems")
-    assert all("† Uncalibrated" in text_of(tmp_path, section) for section in ("answer", "protocols", "analyses"))
+    assert all("† Uncalibrated" in text_of(tmp_path, section) for section in ("answer", "protocols", "f1"))
+    assert re.search(r"Average \(mean of only 1 of 3\) [\d.]+ [\d.]+†", text_of(tmp_path, "f1"))
 
 
-def test_no_id_or_path_is_shown_and_users_text_stays_text(results, tmp_path, drawn):
+def test_no_id_or_path_is_shown_and_users_text_stays_text(results, tmp_path):
     names = [CLINIC, "slides", "brains"]
-    write_report(copy_of(results, tmp_path, dict(zip(names, names, strict=True))))
-    page = re.sub(r'"data:image[^"]*"', "", (tmp_path / "report.html").read_text(encoding="utf-8"))
-    shown = " ".join([page, (tmp_path / "headline.txt").read_text(encoding="utf-8"), *(text for text, _ in drawn)])
+
+    def fail(table):
+        if "calibrated" in table:
+            failed = (table["method"] == "dkrlvoc") & (table["dataset"] == CLINIC)
+            table.loc[failed, "f1":"n_unseen_site"] = np.nan
+            table.loc[failed, "status"] = "failed: KeyError: person-7x, visit-7x of private-place/clinic.csv"
+        return table
+
+    write_report(copy_of(results, tmp_path, dict(zip(names, names, strict=True)), fail))
+    assert "failed: KeyError" in text_of(tmp_path, "problems")
+    shared = [tmp_path / "report.html", tmp_path / "headline.txt", *(tmp_path / "figures").glob("*.[st]??")]
+    shown = re.sub(r'"data:image[^"]*"', "", " ".join(path.read_text(encoding="utf-8") for path in shared))
     secrets = {"private-place", "SOB_", str(results.parent)}
     for name in names:
         cohort = load_study(results / file_name(name) / "work/study.npz").cohort
@@ -226,15 +223,19 @@ def test_no_id_or_path_is_shown_and_users_text_stays_text(results, tmp_path, dra
         assert kind in text_of(tmp_path, "problems")
     assert not list((results / "brains/pictures").glob("*.png"))
 
-    assert (f"{WELL} (target)", False) in drawn and not any(is_math for _, is_math in drawn)
-    assert "<script>alert(1)</script>" in text_of(tmp_path, "deviations") and "<script>alert" not in page
+    assert f"{WELL} (target)" in drawn(tmp_path)
+    assert "<script>alert(1)</script>" in text_of(tmp_path, "deviations") and "<script>alert" not in shown
 
 
-def test_synthetic_data_says_so_wherever_it_appears(results, tmp_path, drawn):
+def test_synthetic_data_says_so_wherever_it_appears(results, tmp_path):
     write_report(copy_of(results, tmp_path, {"brains": "brains"}))
     parts = re.findall(r"<figure.*?</figure>", (tmp_path / "report.html").read_text(encoding="utf-8"), re.S)
     assert len(parts) > 10 and all("synthetic" in part for part in parts)
-    assert sum("synthetic" in text for text, _ in drawn) >= len(list((tmp_path / "figures").iterdir())) == 6
+    files = sorted((tmp_path / "figures").glob("*.[st]??"))
+    assert len(files) == 7 and all("synthetic" in path.read_text(encoding="utf-8") for path in files)
+    assert {path.stem for path in files if path.suffix == ".svg"} == {
+        path.stem for path in tmp_path.glob("figures/*.png")
+    }
     assert all("synthetic" in line for line in (tmp_path / "headline.txt").read_text().splitlines()[1:])
 
 
@@ -244,7 +245,7 @@ def test_every_table_of_a_synthetic_dataset_says_so(results):
         assert ((origins == "synthetic") == (origins.index == "brains")).all()
     assert all("synthetic" in path.read_text() for path in (results / "brains").glob("[!wp]*/*.tsv"))
     assert all("synthetic" in path.read_text() for path in (results / "brains").glob("*.tsv"))
-    assert "origin" not in text_of(results, "analyses")
+    assert "origin" not in text_of(results, "f1") + text_of(results, "parameters")
 
 
 @pytest.mark.parametrize("show", [False, True])
@@ -299,9 +300,38 @@ def test_a_failed_headline_is_reported_and_not_replaced(results, tmp_path):
         return table
 
     write_report(copy_of(results, tmp_path, {"clinic": CLINIC}, fail))
-    assert "There is no result. Ensemble failed: OSError: (hidden) is not in (hidden)" in text_of(tmp_path, "answer")
-    assert "A method failed on clinic" in text_of(tmp_path, "problems")
+    assert "There is no result. Ensemble failed: OSError, whose message is in" in text_of(tmp_path, "answer")
+    assert "clinic failed" in text_of(tmp_path, "answer") and "exclusions a method failed" in text_of(tmp_path)
     assert not re.search("visit-7x|someone", text_of(tmp_path) + (tmp_path / "headline.txt").read_text())
+
+
+def test_the_report_and_the_files_give_one_average_and_say_what_it_covers(results):
+    file = read_tsv(results / "slides/f1/stain.paper.tsv").set_index("task")
+    pairs = file["dkrlvoc"].drop(["benign_vs_malignant", "Average"])
+    assert len(pairs) == 16 and file.loc["Average", "dkrlvoc"] == pytest.approx(pairs.mean(), abs=0.01)
+    assert f"Average (mean of 16) {pairs.mean():.1f} " in text_of(results, "f1")
+    assert f"Average (mean of 16) & {pairs.mean():.1f} &" in (results / "figures/f1.slides.stain.paper.tex").read_text()
+    assert "Average (mean of only 1 of 3)" in text_of(results, "f1")
+
+
+def test_tumour_pairs_start_with_the_paper_s_own_features(results, tmp_path):
+    def with_wavelet(table):
+        return pd.concat([table, table.assign(features="wavelet")], ignore_index=True)
+
+    copy_of(results, tmp_path, {"slides": "slides"}, with_wavelet)
+    change(tmp_path / "slides/dataset.json", lambda about: about["feature_sets"].update(wavelet=1))
+    scaled = {"wavelet": {"paper": False, "strict": False}}
+    change(tmp_path / "resolved_config.yaml", lambda config: config["datasets"]["slides"]["scaled"].update(scaled))
+    write_report(tmp_path)
+    shown = re.findall(r"slides, (\w+) features\. (F1|AUROC)", text_of(tmp_path, "pairs"))
+    assert shown == [("wavelet", "F1"), ("stain", "F1"), ("stain", "AUROC")]
+
+
+def test_brain_regions_have_anatomical_names_and_values_in_text(results):
+    z = read_tsv(results / "brains/deviations.tsv").query("task == 'CN_vs_AD'").set_index("feature")["mean_z"]
+    tables = text_of(results, "deviations")
+    assert re.search(rf"[Hh]ippocampus −{-z['volume_Hippocampus']:.1f} ", tables)
+    assert not re.search("bankssts|Inf.Lat.Vent", tables, re.I)
 
 
 def test_breakhis_at_400x_stands_beside_the_paper(results, tmp_path):
@@ -313,16 +343,22 @@ def test_breakhis_at_400x_stands_beside_the_paper(results, tmp_path):
         "dataset == 'slides' and protocol == 'paper' and level == 'sample' and method == 'dkrlvoc'"
     )
     by_split = 100 * rows[rows["task"] != "benign_vs_malignant"].groupby("repeat")["f1"].mean()
-    text = text_of(tmp_path, "analyses")
+    text = text_of(tmp_path, "pairs")
     assert re.search(rf"DKRLVOC 69\.41 \S+ {by_split.mean():.1f} {by_split.std():.1f} ", text)
     assert "Table 19 106 237 115 130 208 137 169 138 This run 11 12 12" in text and "are unpublished" in text
 
 
 def test_the_methods_follow_each_dataset_s_settings(results):
-    slides, clinic, brains = text_of(results, "record").split("The dataset ")[1:]
+    methods, references = text_of(results, "record").split("References")
+    slides, clinic, brains = methods.split("The dataset ")[1:]
+    assert "BreakHis (Spanhol" in slides and re.search(r"FreeSurfer 7\.4 .* Desikan-Killiany", brains)
+    assert "direction in which disease" in brains and "direction" not in slides + clinic
+    assert "members were chosen by their cross-validated AUROC" in clinic and "other than Ensemble's members" in clinic
+    for author, year in re.findall(r"([A-Z]\w+)(?: et al\.| and \w+)?(?:, | \()(\d{4})\)", methods):
+        assert re.search(rf"{author} [^()]*\({year}\)", references)
     assert "95 images" in slides and "after 1 exclusion" in slides and "20% of each label" in slides
     assert "50% of each label" in clinic and "consistency-based" in clinic and "to flag 10% of new" in clinic
-    assert "strict" not in brains.split("Software")[0] and "z-scored" not in brains
+    assert "strict" not in brains and "z-scored" not in brains
 
 
 @pytest.mark.parametrize("count", [5, pytest.param(20, marks=pytest.mark.slow)])
@@ -339,8 +375,8 @@ def test_many_datasets_and_twenty_methods_stay_readable(results, tmp_path, brows
     change(tmp_path / "resolved_config.yaml", widen)
     write_report(tmp_path)
     assert (tmp_path / "report.html").stat().st_size < 4_000_000
-    assert text_of(tmp_path, "answer").split("How to read")[0].count(f"cardiotocography_{count - 1}") >= 2
-    check_in_browser(browser, tmp_path)
+    assert f"cardiotocography_{count - 1}" in text_of(tmp_path, "answer").split("never seen")[0]
+    check_in_browser(browser, tmp_path / "report.html")
 
 
 def test_snakemake_makes_its_own_report(run):

@@ -95,6 +95,7 @@ for number, dataset in enumerate(plan, 1):
 rule summarise:
     input:
         parts=plan.each(*TABLE_PARTS),
+        descriptions=plan.each("dataset.json"),
     output:
         tables=[OUT / name for name in JOINED_TABLES],
         f1=report(OUT / "f1.tsv", caption="../report/f1.rst", category="Tables"),

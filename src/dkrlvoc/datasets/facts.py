@@ -20,10 +20,15 @@ class Facts:
     feature_words: dict[str, str] = field(default_factory=dict)
     # The labels of a class of targets and of a class of outliers, which the report sets against each other in pairs.
     classes: dict[str, list[str]] = field(default_factory=dict)
-    # Sentences for the methods section of a manuscript.
+    # Sentences for the methods section of a manuscript, and the works that they cite.
     description: str = ""
+    references: list[str] = field(default_factory=list)
+    # Which way disease moves the features, if the kind tells the methods that.
+    directions: str = ""
     # Its name among the paper's results, if those can be compared with it.
     published_as: str = ""
+    # The feature set that is nearest to the paper's.
+    paper_features: str = ""
     # How to read its pictures, if it has any.
     pictures: str = ""
     picture_credit: str = ""

@@ -17,7 +17,7 @@ from dkrlvoc.datasets.kind import Source
 from dkrlvoc.datasets.reasons import Reason
 from dkrlvoc.datasets.samples import USABLE
 from dkrlvoc.datasets.sheets.missing_codes import in_doubt, ranges
-from dkrlvoc.datasets.tasks import Task, resolve_tasks
+from dkrlvoc.datasets.tasks import Task, pooled_tasks, resolve_tasks
 from dkrlvoc.errors import InputError, suggest
 
 SYNTHETIC_PREFIX = "synthetic-"
@@ -100,6 +100,7 @@ def describe(study: Study, source: Source) -> dict[str, Any]:
         "qc": {status: int((qc["status"] == status).sum()) for status in ("ok", "warning", "unused", "excluded")},
         "feature_sets": {name: table.shape[1] for name, table in study.cohort.features.items()},
         "tasks": [task._asdict() for task in study.tasks],
+        "pooled_tasks": sorted(pooled_tasks(study.tasks)),
         "notes": study.cohort.notes,
         # The least and greatest value are some participant's own.
         "recipe": {key: value for key, value in study.cohort.recipe.items() if key != "ranges"},

@@ -70,6 +70,15 @@ def resolve_tasks(source: Source, wanted: list[dict[str, Any]] | None, found: Co
     return tasks
 
 
+def pooled_tasks(tasks: list[Task]) -> set[str]:
+    """Those that take several others' targets and outliers together, as benign_vs_malignant does with its pairs."""
+
+    def is_part(part: Task, whole: Task) -> bool:
+        return set(part.target) < set(whole.target) and set(part.outlier) <= set(whole.outlier)
+
+    return {whole.name for whole in tasks if any(is_part(part, whole) for part in tasks)}
+
+
 def by_target(tasks: list[Task]) -> dict[str, list[Task]]:
     """Tasks with the same targets, which share every fit."""
     families: dict[str, list[Task]] = {}

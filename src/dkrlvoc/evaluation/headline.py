@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 PREFERRED = {
     "task": ("benign_vs_malignant",),
-    "features": ("tissue", "stain", "all"),
+    "features": ("tissue", "stain", "hemispheres", "all"),
     "protocol": ("strict",),
     "method": ("ensemble", "dkrlvoc"),
 }

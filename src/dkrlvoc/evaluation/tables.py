@@ -191,20 +191,3 @@ def reject_sweep_table(outcomes: list[Outcome]) -> pd.DataFrame:
         _key(outcome, KEY) | {"reject": reject, "f1": f1} for outcome in outcomes for reject, f1 in outcome.f1_by_reject
     ]
     return pd.DataFrame(records, columns=[*KEY, "reject", "f1"])
-
-
-def f1_table(metrics: pd.DataFrame, rows: Sequence[str] = ("task",)) -> pd.DataFrame:
-    """The paper's layout: F1 in percent, averaged over repeats, with methods across and an `Average` row.
-
-    The average covers the tasks that have a result. It is empty for a method that failed on one of them, since
-    its mean over the others would not be comparable.
-    """
-    by_sample = metrics[metrics["level"] == "sample"]
-    means = by_sample.groupby([*rows, "method"], sort=False)["f1"].mean(skipna=False) * 100
-    order = pd.MultiIndex.from_frame(by_sample[list(rows)].drop_duplicates())
-    table = means.unstack("method").reindex(
-        index=order if len(rows) > 1 else order.get_level_values(0), columns=by_sample["method"].unique()
-    )
-    average = table[table.drop(columns=ACCEPT_ALL).notna().any(axis=1)].mean(skipna=False)
-    last = dict.fromkeys(rows, "") | {rows[0]: "Average"} | average.to_dict()
-    return pd.concat([table.rename_axis(columns=None).reset_index(), pd.DataFrame([last])], ignore_index=True)

@@ -1,23 +1,17 @@
-"""The parts that a report is made of. They hold plain text, which the template escapes."""
+"""The parts that a page is made of. They hold plain text, which the template escapes."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
-from math import isnan
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
-from PIL.Image import Image
+from dkrlvoc.report.drawing.shapes import Panel
 
-from dkrlvoc.report import words
-from dkrlvoc.report.results import Dataset, Result
-
-# With more than this many, the parts of a section start folded.
-MOST_UNFOLDED = 4
 UNCALIBRATED = "†"
 
 
 @dataclass
 class Text:
     text: str
-    # A CSS class: lead, caution or paste.
+    # A CSS class: lead, caution, small or paste.
     style: str = ""
 
 
@@ -43,31 +37,45 @@ class Cell:
     detail: str = ""
     # From 0 to 1, for a heat map.
     shade: float | None = None
+    # The anchor of a chapter.
+    link: str = ""
+
+
+Row = Sequence[str | Cell]
 
 
 @dataclass
 class Table:
     caption: str
     columns: Sequence[str]
-    rows: Sequence[Sequence[str | Cell]]
+    rows: Sequence[Row]
     # The first columns hold words, and the others numbers.
     word_columns: int = 1
     # A header row above `columns`: titles, and how many columns each spans.
     groups: Sequence[tuple[str, int]] = ()
     strong_rows: Sequence[int] = ()
+    # Its LaTeX file in figures/, if it has one, without the suffix.
+    name: str = ""
 
     @property
-    def has_uncalibrated(self) -> bool:
-        return any(isinstance(cell, Cell) and cell.text.endswith(UNCALIBRATED) for row in self.rows for cell in row)
+    def cells(self) -> list[list[Cell]]:
+        return [[Cell(cell) if isinstance(cell, str) else cell for cell in row] for row in self.rows]
+
+    @property
+    def full_caption(self) -> str:
+        marked = any(isinstance(cell, Cell) and cell.text.endswith(UNCALIBRATED) for row in self.rows for cell in row)
+        return self.caption + f" {UNCALIBRATED} Uncalibrated for new patients." * marked
 
 
 @dataclass
 class Figure:
-    # Its file in figures/, without the suffix.
-    name: str
     caption: str
-    image: Image
-    photographic: bool = False
+    panels: list[Panel]
+    # Its files in figures/, without the suffix, and the title that they carry.
+    name: str = ""
+    title: str = ""
+    # Of the rows that its panels stand in, where there is room.
+    width: float = 1000
 
 
 @dataclass
@@ -75,8 +83,6 @@ class Fold:
     title: str
     blocks: list["Block"]
     unfolded: bool = False
-    # Many folded parts stand side by side, to keep the page short.
-    one_of_many: bool = False
 
 
 Block = Text | Heading | Bullets | Code | Table | Figure | Fold
@@ -84,20 +90,25 @@ Block = Text | Heading | Bullets | Code | Table | Figure | Fold
 
 @dataclass
 class Section:
+    """An entry of the menu. It is left out if it has no blocks."""
+
+    key: str
+    title: str
+    blocks: list[Block]
+    unfolded: bool = False
+    # A few words beside the title, which are seen while it is folded.
+    gist: str = ""
+
+
+@dataclass
+class Chapter:
+    """A dataset, a patient or another main part of a page: what is seen at once, and then its sections."""
+
     anchor: str
     title: str
-    blocks: list[Block] = field(default_factory=list)
-
-
-def folds(parts: Iterable[tuple[str, list[Block]]], unfold: bool = True) -> list[Block]:
-    """A fold for each title that has anything to show."""
-    filled = [(title, blocks) for title, blocks in parts if blocks]
-    many = len(filled) > MOST_UNFOLDED
-    return [Fold(title, blocks, unfold and not many, many) for title, blocks in filled]
-
-
-def per_dataset(datasets: list[Dataset], build: Callable[[Dataset], list[Block]], unfold: bool = True) -> list[Block]:
-    return folds(((dataset.title, build(dataset)) for dataset in datasets), unfold)
+    opening: list[Block]
+    sections: Sequence[Section] = ()
+    unfolded: bool = True
 
 
 def introduced(opening: Sequence[Block], blocks: Sequence[Block]) -> list[Block]:
@@ -105,19 +116,10 @@ def introduced(opening: Sequence[Block], blocks: Sequence[Block]) -> list[Block]
     return [*opening, *blocks] if blocks else []
 
 
-def metric_cell(result: Result, metric: str) -> Cell:
-    marked = result.uncalibrated and metric != "auroc" and not isnan(result[metric])
-    return Cell(words.estimate(result, metric) + UNCALIBRATED * marked, words.interval(result, metric))
+def folded(title: str, blocks: Sequence[Block]) -> list[Block]:
+    return [Fold(title, list(blocks))] if blocks else []
 
 
-def metric_cells(result: Result) -> list[Cell]:
-    return [metric_cell(result, metric) for metric in words.HEADLINE_METRICS]
-
-
-def heat_cell(percent: float, detail: str = "") -> Cell:
-    if isnan(percent):
-        return Cell(words.MISSING, detail)
-    return Cell(f"{percent:.1f}", detail, min(1, max(0, (percent - 40) / 60)))
-
-
-METRIC_COLUMNS = [words.METRIC_NAMES[metric] for metric in words.HEADLINE_METRICS]
+def flattened(blocks: Iterable[Block]) -> list[Block]:
+    """With each fold's blocks in its place."""
+    return [inner for block in blocks for inner in (flattened(block.blocks) if isinstance(block, Fold) else [block])]

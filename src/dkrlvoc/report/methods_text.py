@@ -3,143 +3,196 @@
 from dkrlvoc.evaluation.intervals import DRAWS, MIN_PATIENTS
 from dkrlvoc.evaluation.splits import FOLDS
 from dkrlvoc.evaluation.tables import REFERENCE_METHOD
-from dkrlvoc.report.results import SAME_MODEL, Dataset
-from dkrlvoc.report.words import counted, listed, method_name, share
+from dkrlvoc.report.results import GUIDED, SAME_MODEL, Dataset
+from dkrlvoc.report.words import counted, listed, method_name, share, side_name
 
+REFERENCES = {
+    "Gautam et al.": "Gautam C, Mishra PK, Tiwari A, Richhariya B, Pandey HM, Wang S, Tanveer M (2020). Minimum "
+    "variance-embedded deep kernel regularized least squares method for one-class classification and its applications "
+    "to biomedical data. Neural Networks 123:191–216.",
+    "Korn and Graubard": "Korn EL, Graubard BI (1998). Confidence intervals for proportions with small expected "
+    "number of positive counts estimated from survey data. Survey Methodology 24(2):193–201.",
+    "Leng et al.": "Leng Q, Qi H, Miao J, Zhu W, Su G (2015). One-class classification with extreme learning machine. "
+    "Mathematical Problems in Engineering 2015:412957.",
+}
 CONVENTIONS = {
     "equations": "the equations of Gautam et al. (2020)",
     "released": "the code released by Gautam et al. (2020)",
 }
 KERNEL_FAMILY = {"ockelm", "vockelm", "mlockelm", "dkrlvoc"}
-SELF_SCALING = {"deviation", "ensemble"}
+SELF_SCALING = {"deviation", "ensemble", GUIDED}
 GUARDED = {"mlockelm", "dkrlvoc"}
 
 
-def _data(dataset: Dataset) -> str:
+def _among(dataset: Dataset, methods: set[str]) -> list[str]:
+    return [method_name(method) for method in dataset.methods if method in methods]
+
+
+def _has_outliers(dataset: Dataset) -> bool:
+    return any(task["outlier"] for task in dataset.tasks.values())
+
+
+def _samples(dataset: Dataset) -> str:
     about, facts = dataset.about, dataset.facts
-    labels = ", ".join(f"{counts['samples']:,} {label}" for label, counts in about["labels"].items())
-    text = f"The dataset {dataset.title} comprised {counted(about['samples'], facts.unit)} ({labels})"
+    counts = (f"{one['samples']:,} {facts.label_words.get(label, label)}" for label, one in about["labels"].items())
+    text = f"The dataset {dataset.title} comprised {counted(about['samples'], facts.unit)} ({listed(counts)})"
     if dataset.has_repeated_patients:
         text += f" from {counted(about['patients'], 'patient')}"
-    elif facts.names_patients:
-        text += ", one from each patient"
     else:
-        text += ", each counted as one patient since no patient IDs were given"
+        text += ", one from each patient" if facts.names_patients else ", which were treated as independent"
     if excluded := about["qc"]["excluded"]:
         text += f", after {counted(excluded, 'exclusion')}"
     if limits := dataset.sampling.max_per_label:
         text += f"; at most {listed(f'{most} {label}' for label, most in limits.items())} were drawn at random"
-    sets = [
-        f"{name} ({size} {facts.feature_words.get(name, 'features')})" for name, size in about["feature_sets"].items()
-    ]
-    if list(about["feature_sets"]) == ["all"]:
-        text += f". It had {counted(about['feature_sets']['all'], 'feature')}."
+    return f"{text}."
+
+
+def _data(dataset: Dataset) -> list[str]:
+    sizes, meanings = dataset.about["feature_sets"], dataset.facts.feature_words
+    sentences = [_samples(dataset), dataset.facts.description]
+    if len(sizes) == 1:
+        ((name, size),) = sizes.items()
+        sentences.append(f"Each {dataset.facts.unit} was described by {size:,} {meanings.get(name, 'features')}.")
     else:
-        text += f". Its feature {'sets were' if len(sets) > 1 else 'set was'} {listed(sets)}."
-    text = f"{text} {facts.description}".strip()
-    task = dataset.tasks[dataset.headline.task]
-    if task["outlier"]:
-        which = f"In the primary task, of {len(dataset.tasks)}, the" if len(dataset.tasks) > 1 else "The"
-        text += f" {which} targets were {listed(task['target'])}, and the outliers {listed(task['outlier'])}."
-    return text
+        sets = "; ".join(f"“{name}”, {size:,} {meanings.get(name, 'features')}" for name, size in sizes.items())
+        sentences.append(f"The feature sets were {sets}. The primary one was “{dataset.headline.features}”.")
+    if dataset.tasks[dataset.headline.task]["outlier"]:
+        which = f"In the primary task, one of {len(dataset.tasks)}, the" if len(dataset.tasks) > 1 else "The"
+        target, outlier = (side_name(dataset, side) for side in ("target", "outlier"))
+        sentences.append(f"{which} target class was {target}, and the outlier class {outlier}.")
+    return sentences
 
 
-def _preparation(dataset: Dataset) -> str:
-    steps = ["any missing values were filled with draws conditional on the sample's other features"]
+def _preparation(dataset: Dataset) -> list[str]:
+    sentences = [
+        "Every step of preparation was fitted on the training targets alone. Any missing value was drawn from its "
+        "distribution given the sample's other features."
+    ]
     if covariates := dataset.about["covariates"]:
-        steps.append(f"features were adjusted for {listed(covariates)} by linear regression")
-    for protocol in dataset.splitting.protocols:
-        if scaled := [name for name in dataset.about["feature_sets"] if dataset.fitting.is_scaled(name, protocol)]:
-            steps.append(f"under the {protocol} protocol {listed(scaled)} features were z-scored")
-    return f"Using the training targets alone, {listed(steps)}."
+        sentences.append(f"Features were adjusted for {listed(covariates)} by linear regression.")
+    sets, protocols = dataset.about["feature_sets"], dataset.splitting.protocols
+    scaled = {one: [name for name in sets if dataset.fitting.is_scaled(name, one)] for one in protocols}
+    for names in filter(None, dict.fromkeys(map(tuple, scaled.values()))):
+        own = [protocol for protocol in protocols if tuple(scaled[protocol]) == names]
+        which = "Features" if len(names) == len(sets) else f"The {listed(f'“{name}”' for name in names)} features"
+        sentences.append(f"{which} were z-scored{f' under the {listed(own)} protocol' * (own != protocols)}.")
+    if own_scale := _among(dataset, SELF_SCALING):
+        sentences.append(f"{listed(own_scale)} standardised features as part of the method.")
+    return sentences
 
 
-def _models(dataset: Dataset) -> str:
-    names = [method.estimator or method_name(method.name) for method in dataset.configured]
+def _models(dataset: Dataset) -> list[str]:
+    names = [method.estimator or method_name(method.name) for method in dataset.configured if method.name != GUIDED]
     if not names:
-        return "Only the baseline that accepts every sample was evaluated."
-    text = (
-        f"One-class models ({listed(names)}) were trained on target samples only, and compared with accepting every "
-        "sample."
-    )
-    if KERNEL_FAMILY & set(dataset.methods):
-        text += f" The kernel least-squares methods followed {CONVENTIONS[dataset.fitting.conventions]}."
-    if "ensemble" in dataset.methods:
-        text += " Ensemble averaged several one-class scores on the scale of their leave-one-out p-values."
-    if own_scale := [method_name(method) for method in dataset.methods if method in SELF_SCALING]:
-        text += f" For {listed(own_scale)}, the scaling was the method's own."
+        return ["No one-class model was evaluated but the baseline that accepts every sample."]
+    sentences = [
+        f"One-class models ({listed(names)}) were trained on target samples only, and compared with a baseline that "
+        f"accepts every sample. {method_name(dataset.headline.method)} was the primary method."
+    ]
+    if _among(dataset, KERNEL_FAMILY):
+        sentences.append(f"The kernel least-squares methods followed {CONVENTIONS[dataset.fitting.conventions]}.")
     labelled = [bool(task["outlier"]) for task in dataset.tasks.values()]
+    if "ensemble" in dataset.methods:
+        sentences.append("Ensemble averaged several one-class scores on the scale of their leave-one-out p-values.")
+        sentences += ["Its members were chosen by their cross-validated AUROC within the training data."] * any(
+            labelled
+        )
+    directions = dataset.facts.directions or ("as specified beforehand" if dataset.fitting.directions else "")
+    if directions and (directed := _among(dataset, SELF_SCALING)):
+        sentences.append(
+            f"{listed(directed)}, unlike the other methods, knew the direction in which disease moves each feature "
+            f"({directions})."
+        )
     if any(labelled):
-        text += " Labelled outliers outside the test set served to choose parameters."
+        sentences.append("Labelled outliers outside the test set were used to choose the models' parameters.")
     if not all(labelled):
-        text += " Without outliers, parameters were chosen by consistency-based selection (Leng et al.)."
-    notes = (note for joined in dataset.by_sample["note"].unique() for note in joined.split("; "))
-    if shortcuts := [note for note in dict.fromkeys(notes) if note and not note.startswith(SAME_MODEL)]:
-        text += f" For some fits: {'; '.join(shortcuts)}."
-    return text
+        sentences.append("Without outliers, parameters were chosen by consistency-based selection (Leng et al., 2015).")
+    return sentences
 
 
-def _repeated(dataset: Dataset, protocol: str) -> str:
+def _repeated(dataset: Dataset, protocol: str) -> list[str]:
     rows = dataset.by_sample
     repeats = rows["repeat"][rows["protocol"] == protocol].nunique()
-    return f" Results were averaged over {repeats} repeats." if repeats > 1 else ""
+    return [f"Results were averaged over {repeats} repeats."] * (repeats > 1)
 
 
-def _strict(dataset: Dataset, has_outliers: bool) -> str:
-    folds = "folds" if dataset.splitting.splits else f"{FOLDS} folds (fewer if there were fewer target patients)"
-    text = f"Under the strict protocol, patients were divided into {folds} for nested cross-validation"
-    text += ", with parameters chosen by AUROC in the inner folds. " if has_outliers else ". "
+def _strict(dataset: Dataset) -> list[str]:
+    people = "patients" if dataset.facts.names_patients else "samples"
+    folds = "the folds of an earlier analysis" if dataset.splitting.splits else f"up to {FOLDS} folds"
+    sentences = [
+        f"Performance on unseen {people} (the strict protocol) was estimated by nested cross-validation, with {people} "
+        f"divided into {folds}{' and parameters chosen by AUROC in the inner folds' * _has_outliers(dataset)}."
+    ]
     if (dataset.by_sample.query("protocol == 'strict'")["n_train_patients"] == 1).any():
-        text += "Where one target patient was left for training, the inner folds divided slides or samples instead. "
-    if guarded := [method_name(method) for method in dataset.methods if method in GUARDED]:
-        text += f"The distance to the nearest training sample was added to the score of {listed(guarded)} when large. "
-    text += (
-        f"The threshold was set on held-out training targets to flag {share(dataset.fitting.reject)} of new targets."
-        + _repeated(dataset, "strict")
+        sentences.append("Where one target patient was left for training, the inner folds divided that one's samples.")
+    if guarded := _among(dataset, GUARDED):
+        sentences.append(f"For {listed(guarded)}, samples far from all training samples had that distance added.")
+    sentences.append(
+        f"The threshold was calibrated on held-out training targets to flag {share(dataset.fitting.reject)} of new "
+        "targets."
     )
     if dataset.has_repeated_patients:
-        text += (
-            " Patients weighed equally in it. Each was called on their mean score, against held-out patients' means."
+        sentences.append(
+            "Patients had equal weight in the calibration, and each was classified by comparing their mean score with "
+            "those of the held-out patients."
         )
-    text += (
-        f" Where each class had at least {MIN_PATIENTS} patients, 95% intervals came from {DRAWS:,} bootstrap "
-        "resamples of the tested patients, without refitting: percentile intervals for AUROC and F1, widened for "
-        "the effective number of patients, and "
-        "Korn-Graubard intervals for the rates. No interval of a rate or an AUROC excluded more than the exact "
-        "binomial bound of a perfect result would"
+    sentences += _repeated(dataset, "strict")
+    sentences.append(
+        f"Where each class had at least {MIN_PATIENTS} {people}, 95% confidence intervals were obtained from "
+        f"{DRAWS:,} bootstrap resamples of the tested {people}, without refitting: percentile intervals, widened in "
+        "small samples, for AUROC and F1, and the intervals of Korn and Graubard (1998) for rates."
     )
-    return text + (". Differences from DKRLVOC were paired." if REFERENCE_METHOD in dataset.methods else ".")
+    return sentences + ["Comparisons with DKRLVOC were paired."] * (REFERENCE_METHOD in dataset.methods)
 
 
-def _paper(dataset: Dataset, has_outliers: bool) -> str:
+def _paper(dataset: Dataset) -> list[str]:
     if dataset.splitting.splits:
-        text = "the test set was that of an earlier run, where it had one"
+        split = "the test set was taken from an earlier analysis"
     elif dataset.about["has_split"]:
-        text = "the split given with the data was used"
+        split = "the test set was the one supplied with the data"
     else:
-        text = f"{share(dataset.splitting.test_size)} of each label's samples were drawn for testing, whoever gave them"
-    if has_outliers:
-        criterion = "F1" if dataset.fitting.conventions == "equations" else "√(precision × recall)"
-        text += f"; parameters and the rejected share δ were chosen by {criterion} in cross-validation on the rest"
-    return (
-        f"Under the paper protocol, {text}, and the threshold was set on the training targets' own scores."
-        + _repeated(dataset, "paper")
-    )
+        split = f"{share(dataset.splitting.test_size)} of each label's samples were drawn at random for testing"
+        split += ", so that a patient could contribute to both training and testing" * dataset.has_repeated_patients
+    sentences = [
+        f"Under the protocol of Gautam et al. (2020) (the paper protocol), {split}. The threshold was set on the "
+        "training targets' own scores."
+    ]
+    if _has_outliers(dataset):
+        criterion = "F1" if dataset.fitting.conventions == "equations" else "the geometric mean of precision and recall"
+        but = ", other than Ensemble's members," * ("ensemble" in dataset.methods)
+        sentences.append(
+            f"The share of training targets to reject and the parameters{but} were chosen by "
+            f"cross-validated {criterion}."
+        )
+    return sentences + _repeated(dataset, "paper")
 
 
-def _procedure(dataset: Dataset) -> str:
-    has_outliers = any(task["outlier"] for task in dataset.tasks.values())
+def _evaluation(dataset: Dataset) -> list[str]:
     protocols = {"strict": _strict, "paper": _paper}
-    sentences = [_preparation(dataset), _models(dataset)]
-    sentences += [say(dataset, has_outliers) for name, say in protocols.items() if name in dataset.splitting.protocols]
-    sentences += ["For F1, precision and recall the target class was positive."] * has_outliers
-    return " ".join([*sentences, f"The random seed was {dataset.fitting.seed}."])
+    sentences = [one for name, say in protocols.items() if name in dataset.splitting.protocols for one in say(dataset)]
+    notes = (note for joined in dataset.by_sample["note"].unique() for note in joined.split("; "))
+    if shortcuts := [note for note in dict.fromkeys(notes) if note and not note.startswith(SAME_MODEL)]:
+        sentences.append(f"Some fits departed from this procedure ({'; '.join(shortcuts)}).")
+    return sentences + ["F1, precision and recall took the target class as positive."] * _has_outliers(dataset)
 
 
-def methods_paragraphs(datasets: list[Dataset], versions: dict[str, str]) -> list[str]:
-    """A paragraph for each group of datasets that were treated alike."""
-    groups: dict[str, list[str]] = {}
+def methods_paragraphs(datasets: list[Dataset], versions: dict[str, str]) -> dict[str, list[str]]:
+    """Paragraphs on the data, the models and the evaluation, for each group of datasets that were treated alike."""
+    groups: dict[tuple[str, str], list[Dataset]] = {}
     for dataset in datasets:
-        groups.setdefault(_procedure(dataset), []).append(_data(dataset))
-    software = f"The analysis used dkrlvoc {versions['dkrlvoc']} on Python {versions['python']}."
-    return [" ".join([*data, procedure, software]) for procedure, data in groups.items()]
+        software = (
+            f"The analysis used dkrlvoc {versions['dkrlvoc']} on Python {versions['python']}, with the random seed "
+            f"{dataset.fitting.seed}."
+        )
+        procedure = " ".join(_preparation(dataset) + _models(dataset)), " ".join([*_evaluation(dataset), software])
+        groups.setdefault(procedure, []).append(dataset)
+    return {
+        listed(one.title for one in group): [*(" ".join(filter(None, _data(one))) for one in group), *procedure]
+        for procedure, group in groups.items()
+    }
+
+
+def references(datasets: list[Dataset], text: str) -> list[str]:
+    """Those that the text cites, and those of the data."""
+    cited = {reference for authors, reference in REFERENCES.items() if authors in text}
+    return sorted(cited.union(*(dataset.facts.references for dataset in datasets)))

@@ -1,72 +1,72 @@
 """Writes report.html, figures/ and headline.txt from a results folder."""
 
-from base64 import b64encode
-from io import BytesIO
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from matplotlib import rc_context, rcParamsDefault
-from PIL.Image import Quantize
-
-from dkrlvoc.files import file_name, write_text
-from dkrlvoc.report.blocks import Figure
-from dkrlvoc.report.canvas import STYLE
-from dkrlvoc.report.results import load_results
+from dkrlvoc.files import write_text
+from dkrlvoc.report.blocks import Chapter, flattened
+from dkrlvoc.report.html import write_page
+from dkrlvoc.report.manuscript import write_files
+from dkrlvoc.report.results import Dataset, Results, load_results
 from dkrlvoc.report.sections import (
     analyses,
     answer,
     comparison,
     deviations,
+    f1_tables,
+    overview,
     pairs,
     pictures,
     problems,
+    published,
     record,
     scores,
+    sweeps,
 )
 from dkrlvoc.report.summary import headline_text
 
-SECTIONS = (
-    answer.answer,
+# Each takes a dataset and gives a section of its chapter.
+DATASET_SECTIONS = (
     problems.problems,
-    comparison.methods_compared,
-    pairs.pairs,
-    comparison.protocols_compared,
+    answer.advice,
     scores.scores,
-    pictures.pictures,
     deviations.deviations,
-    analyses.analyses,
-    record.run_time,
-    record.record,
+    pictures.pictures,
+    comparison.methods_compared,
+    comparison.protocols_compared,
+    pairs.pairs,
+    f1_tables.f1_by_task,
+    pictures.wavelet_bands,
+    analyses.parameters,
 )
+# Each takes all the results.
+PAPER_SECTIONS = (
+    f1_tables.f1_by_dataset,
+    published.beside_the_benchmarks,
+    analyses.ranks,
+    analyses.measures,
+    sweeps.by_reject,
+    sweeps.by_test_size,
+    record.run_time,
+)
+# With more datasets than this, their chapters start folded.
+MOST_UNFOLDED = 4
 
 
-def _saved(figure: Figure, folder: Path) -> str:
-    """Save the figure's file, and return a smaller copy as a data URL."""
-    figure.image.save(folder / f"{file_name(figure.name)}.png", compress_level=3)
-    copy = BytesIO()
-    if figure.photographic:
-        figure.image.save(copy, "jpeg", quality=85)
-    else:
-        indexed = figure.image.quantize(method=Quantize.FASTOCTREE)
-        # Quantising leaves the background a shade off the page's white.
-        indexed.putpalette([255 if level > 250 else level for level in indexed.getpalette() or ()])
-        indexed.save(copy, "png")
-    return f"data:image/{'jpeg' if figure.photographic else 'png'};base64,{b64encode(copy.getvalue()).decode()}"
+def _chapter(dataset: Dataset, results: Results) -> Chapter:
+    sections = [build(dataset) for build in DATASET_SECTIONS]
+    opening = answer.answer(dataset, results.datasets)
+    return Chapter(dataset.anchor, dataset.title, opening, sections, len(results.datasets) <= MOST_UNFOLDED)
 
 
 def write_report(folder: Path, figures: Path | None = None) -> None:
     results = load_results(folder)
-    # The user's matplotlibrc must not move the fixed margins.
-    with rc_context({key: value for key, value in rcParamsDefault.items() if key != "backend"} | STYLE):
-        sections = [section for build in SECTIONS if (section := build(results)).blocks]
-    (figures := figures or folder / "figures").mkdir(exist_ok=True)
-    templates = Environment(
-        loader=PackageLoader("dkrlvoc.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters |= {"kind": lambda block: type(block).__name__, "saved": lambda figure: _saved(figure, figures)}
-    write_text(folder / "report.html", templates.get_template("report.html").render(results=results, sections=sections))
+    chapters = [
+        overview.overview(results),
+        *(_chapter(dataset, results) for dataset in results.datasets),
+        Chapter("analyses", "The paper's analyses", [analyses.OPENING], [build(results) for build in PAPER_SECTIONS]),
+        record.record(results),
+    ]
+    blocks = (block for chapter in chapters for section in chapter.sections for block in section.blocks)
+    write_files(flattened(blocks), figures or folder / "figures")
+    write_page(folder / "report.html", "report.html", chapters, private=results.config["show_participants"])
     write_text(folder / "headline.txt", headline_text(results))

@@ -21,6 +21,8 @@ from dkrlvoc.tsv import read_tsv
 
 KEY = [*Headline._fields, "level"]
 TABLES = ("metrics", "intervals", "parameters", "timings", "f1_by_reject", "f1_by_test_size")
+# It learns from labelled outliers too, so it stands beside the one-class methods and not among them.
+GUIDED = "guided"
 NOT_EVALUABLE, NO_CALLS, SAME_MODEL = "not evaluable", "no calls: ", "the same model as "
 
 
@@ -47,19 +49,30 @@ class Result:
         return pd.notna(self["n_target"])
 
     @property
+    def has_repeated_patients(self) -> bool:
+        return bool(self["n_target"] + self["n_outlier"] > self["n_target_patients"] + self["n_outlier_patients"])
+
+    @property
+    def has_calls(self) -> bool:
+        return pd.notna(self["false_alarm_rate"]) or pd.notna(self["detection_rate"])
+
+    @property
     def uncalibrated(self) -> bool:
         """`paper` never is calibrated, which is said of the protocol as a whole."""
-        return self.tested and self["protocol"] == "strict" and self["method"] != ACCEPT_ALL and not self["calibrated"]
+        return self.tested and self["protocol"] != "paper" and self["method"] != ACCEPT_ALL and not self["calibrated"]
 
 
 @dataclass
 class Dataset:
     name: str
+    # Of its chapter in the page.
+    anchor: str
     folder: Path
     sampling: Sampling
     splitting: Splitting
     fitting: Fitting
     configured: list[Method]
+    headline_set: str
     # dataset.json, and the facts in it.
     about: dict[str, Any]
     facts: Facts
@@ -81,6 +94,17 @@ class Dataset:
         return [*(method.name for method in self.configured), ACCEPT_ALL]
 
     @property
+    def one_class_methods(self) -> list[str]:
+        return [method for method in self.methods if method != GUIDED]
+
+    def methods_under(self, protocol: str) -> list[str]:
+        return self.one_class_methods if protocol == "paper" else self.methods
+
+    @property
+    def pooled_tasks(self) -> set[str]:
+        return set(self.about["pooled_tasks"])
+
+    @property
     def tasks(self) -> dict[str, dict[str, Any]]:
         return {task["name"]: task for task in self.about["tasks"]}
 
@@ -96,6 +120,21 @@ class Dataset:
         return self.about["patients"] < self.about["samples"]
 
     @property
+    def levels(self) -> list[str]:
+        """What the answer counts, the most important first."""
+        by_patient = self.headline.protocol == "strict" and self.result().has_repeated_patients
+        return ["patient", "sample"] if by_patient else ["sample"]
+
+    @property
+    def lead_level(self) -> str:
+        """Patients, unless there were too few to make a call on one."""
+        return next((level for level in self.levels if self.result(level).has_calls), "sample")
+
+    @property
+    def has_failure(self) -> bool:
+        return bool(self.by_sample["status"].str.startswith("failed").any())
+
+    @property
     def should_name_patients(self) -> bool:
         return self.facts.can_name_patients and not self.facts.names_patients
 
@@ -103,9 +142,13 @@ class Dataset:
     def by_sample(self) -> pd.DataFrame:
         return self.tables["metrics"].query("level == 'sample'")
 
+    def own_table(self, name: str) -> pd.DataFrame:
+        """A table of the dataset's own folder."""
+        return read_tsv(self.folder / f"{name}.tsv")
+
     @cached_property
     def qc(self) -> pd.DataFrame:
-        return read_tsv(self.folder / "qc.tsv")
+        return self.own_table("qc")
 
     @cached_property
     def means(self) -> pd.DataFrame:
@@ -128,17 +171,22 @@ class Dataset:
         rows = self.by_sample[self.by_sample["protocol"] == protocol]
         hopeless = set(rows["task"][rows["status"].str.startswith(NOT_EVALUABLE)])
         task = preferred("task", [name for name in self.tasks if name not in hopeless] or self.tasks)
-        features = preferred("features", self.about["feature_sets"])
-        return Headline(task, features, protocol, preferred("method", self.methods))
+        features = self.headline_set if self.headline_set in (sets := self.about["feature_sets"]) else next(iter(sets))
+        return Headline(task, features, protocol, preferred("method", self.one_class_methods))
 
     @property
     def headline_methods(self) -> list[str]:
-        wanted = dict.fromkeys([self.headline.method, REFERENCE_METHOD, ACCEPT_ALL])
+        wanted = dict.fromkeys([self.headline.method, *[GUIDED] * bool(self.guided()), REFERENCE_METHOD, ACCEPT_ALL])
         return [method for method in wanted if method in self.methods]
 
     def result(self, level: str = "sample", **changes: str) -> Result:
         """The headline's result, or that of another `task`, `features`, `protocol` or `method`."""
         return self._results[(*self.headline._replace(**changes), level)]
+
+    def guided(self, level: str = "sample") -> Result | None:
+        """Guided's result on the headline's task, if it has one."""
+        result = self._results.get((*self.headline._replace(method=GUIDED), level))
+        return result if result and result.tested else None
 
     def of_headline(self, table: pd.DataFrame, *names: str) -> pd.DataFrame:
         """The rows that agree with the headline in these columns."""
@@ -160,12 +208,13 @@ class Results:
 def load_results(folder: Path) -> Results:
     config = yaml.safe_load((folder / "resolved_config.yaml").read_text(encoding="utf-8"))
     tables = {name: read_tsv(folder / f"{name}.tsv").drop(columns="origin", errors="ignore") for name in TABLES}
-    datasets = []
+    datasets: list[Dataset] = []
     for name, keys in config["datasets"].items():
         own = folder / file_name(name)
         about = json.loads((own / "dataset.json").read_text(encoding="utf-8"))
         rows = {key: table[table["dataset"] == name] for key, table in tables.items()}
         settings, facts = Settings.of(keys), Facts(**about["facts"])
-        parts = settings.sampling, settings.splitting, settings.fitting, settings.methods
-        datasets.append(Dataset(name, own, *parts, about, facts, rows, config["show_participants"]))
+        parts = settings.sampling, settings.splitting, settings.fitting, settings.methods, keys["headline_features"]
+        anchor = f"dataset-{len(datasets) + 1}"
+        datasets.append(Dataset(name, anchor, own, *parts, about, facts, rows, config["show_participants"]))
     return Results(folder, config, datasets)

@@ -3,24 +3,31 @@
 from textwrap import wrap
 
 from dkrlvoc.report import verdict, words
-from dkrlvoc.report.blocks import METRIC_COLUMNS
-from dkrlvoc.report.results import Dataset, Results
+from dkrlvoc.report.cells import METRIC_COLUMNS
+from dkrlvoc.report.results import Dataset, Result, Results
 
 WIDTH = 96
 _ROW = "  {:<14.14} {:<19} {:<19} {:<20} {}"
+
+
+def _row(result: Result) -> str:
+    texts = [(words.estimate(result, name), words.interval(result, name)) for name in words.HEADLINE_METRICS]
+    cells = [f"{value} ({bounds.replace(' to ', '-')})" if bounds else value for value, bounds in texts]
+    return _ROW.format(result["method"], *cells).replace(words.MISSING, "-")
 
 
 def _lines(dataset: Dataset, said: set[str]) -> list[str]:
     headline = dataset.headline
     where = f"unseen {words.patient(dataset)}s" if headline.protocol == "strict" else "the paper's protocol"
     lines = wrap(f"{dataset.name}: {headline.task}, {headline.features} features, {where}", WIDTH)
-    for method in dataset.headline_methods:
-        if (result := dataset.result(method=method)).tested:
-            texts = [(words.estimate(result, name), words.interval(result, name)) for name in words.HEADLINE_METRICS]
-            cells = [f"{value} ({bounds.replace(' to ', '-')})" if bounds else value for value, bounds in texts]
-            lines.append(_ROW.format(method, *cells).replace(words.MISSING, "-"))
+    for level in dataset.levels:
+        lines += [f"  By {words.level_name(dataset, level)}"] * (len(dataset.levels) > 1)
+        results = (dataset.result(level, method=method) for method in dataset.headline_methods)
+        lines += [_row(result) for result in results if result.tested]
     remarks = [verdict.answer(dataset)] * (words.estimate(dataset.result(), "false_alarm_rate") == words.MISSING)
-    for remark in remarks + [caution for caution in verdict.cautions(dataset) if caution not in said]:
+    for remark in (
+        remarks + [caution for caution in verdict.cautions(dataset) if caution not in said] + verdict.advice(dataset)
+    ):
         lines += wrap(remark, WIDTH, initial_indent="  ! ", subsequent_indent="    ")
     return [f"{line:<{WIDTH}} [synthetic]" for line in lines] if dataset.synthetic else lines
 

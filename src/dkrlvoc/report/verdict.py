@@ -13,22 +13,20 @@ from dkrlvoc.report.words import counted, method_name
 from dkrlvoc.selection.calibration import MIN_CALIBRATION_PATIENTS
 
 
-def _with_interval(result: Result, metric: str) -> str:
+def with_interval(result: Result, metric: str) -> str:
     bounds = words.interval(result, metric)
     percent = "%" if metric.endswith("_rate") else ""
     return words.estimate(result, metric) + (f" (95% interval {bounds}{percent})" if bounds else "")
 
 
-def _cases(dataset: Dataset, result: Result, side: str) -> str:
-    noun = "patient" if result["level"] == "patient" else dataset.facts.unit
-    return counted(result[f"n_{side}"], f"{words.side_name(dataset, side)} {noun}")
-
-
-def _rates(dataset: Dataset, result: Result) -> str:
-    alarms = f"wrongly flagged {_with_interval(result, 'false_alarm_rate')} of {_cases(dataset, result, 'target')}"
-    if not result["n_outlier"]:
-        return alarms
-    return f"detected {_with_interval(result, 'detection_rate')} of {_cases(dataset, result, 'outlier')}, and {alarms}"
+def rates(dataset: Dataset, result: Result) -> str:
+    """Such as "detected 58% of 12 malignant patients, and wrongly flagged 8% of 12 benign patients"."""
+    clauses = ("detected", "detection_rate", "outlier"), ("wrongly flagged", "false_alarm_rate", "target")
+    return ", and ".join(
+        f"{verb} {with_interval(result, metric)} of {words.cases(dataset, result, side)}"
+        for verb, metric, side in clauses
+        if result[f"n_{side}"]
+    )
 
 
 def answer(dataset: Dataset) -> str:
@@ -40,7 +38,12 @@ def answer(dataset: Dataset) -> str:
     where = f"On {words.patient(dataset)}s it had never seen" if strict else "Under the paper's protocol"
     if isnan(result["false_alarm_rate"]):
         return f"{name} could call no case typical or unusual: in training, {result['status'].removeprefix(NO_CALLS)}."
-    return f"{where}, {name} {_rates(dataset, result)}."
+    text = f"{where}, {name} {rates(dataset, dataset.result(dataset.lead_level))}."
+    if dataset.lead_level == "patient":
+        detected, alarms = (words.estimate(result, metric) for metric in ("detection_rate", "false_alarm_rate"))
+        found = f"detected {detected} and " if result["n_outlier"] else ""
+        text += f" Of single {dataset.facts.unit}s, it {found}wrongly flagged {alarms}."
+    return text
 
 
 def _comparison(result: Result) -> str:
@@ -55,25 +58,16 @@ def _comparison(result: Result) -> str:
     return f"{text} ({interval}), so {method_name(result['method'])} {meaning} here."
 
 
-def _by_patient(dataset: Dataset) -> str:
-    result = dataset.result("patient")
-    if isnan(result["false_alarm_rate"]):
-        return "No call is made on a patient as a whole: there were too few training patients to set its threshold."
-    return (
-        f"Calling each patient on the mean score of their {dataset.facts.unit}s, the model {_rates(dataset, result)}."
-    )
-
-
 def details(dataset: Dataset) -> list[str]:
-    result, sentences = dataset.result(), []
+    result, sentences = dataset.result(dataset.lead_level), []
     if not result.tested:
         return []
     if not isnan(result["auroc"]):
-        sentences += [f"Its AUROC was {_with_interval(result, 'auroc')}.", _comparison(result)]
+        sentences += [f"Its AUROC was {with_interval(result, 'auroc')}.", _comparison(result)]
     if result["protocol"] == "strict" and not isnan(result["false_alarm_rate"]):
         sentences.append(f"The threshold was set for {words.share(dataset.fitting.reject)} false alarms.")
-        if dataset.has_repeated_patients:
-            sentences.append(_by_patient(dataset))
+        if dataset.lead_level == "patient":
+            sentences.append(f"Each patient is called on the mean score of their {dataset.facts.unit}s.")
     return list(filter(None, sentences))
 
 
@@ -98,19 +92,33 @@ def _about_the_choice(dataset: Dataset) -> list[str]:
     return sentences
 
 
+def _target_by_name(dataset: Dataset) -> bool:
+    return not (dataset.sampling.tasks or dataset.facts.knows_targets) and len(dataset.tasks) > 1
+
+
 def _about_the_task(dataset: Dataset) -> str:
     if (first := preferred("task", dataset.tasks)) != dataset.headline.task:
         return f"{first} is not evaluable, so the first task that is takes its place."
-    if not (dataset.sampling.tasks or dataset.facts.knows_targets) and len(dataset.tasks) > 1:
-        return (
-            f"The config names no target class, so each label took its turn. {words.side_name(dataset, 'target')} is "
-            "the target here only by its name: set tasks in the config to choose."
-        )
+    if _target_by_name(dataset):
+        target = words.side_name(dataset, "target")
+        return f"Nobody said which class is the normal one. {target} is the target here only by its name."
     return ""
 
 
+def advice(dataset: Dataset) -> list[str]:
+    """What to change in the config. It is for whoever ran the study, and stays out of the cautions that all read."""
+    sentences = []
+    if _target_by_name(dataset):
+        sentences.append("The config names no target class, so each label took its turn. Set tasks to choose one.")
+    if dataset.headline.protocol != "strict":
+        sentences.append("Add strict to protocols, to measure what to expect on new patients.")
+    elif dataset.should_name_patients:
+        sentences.append("Set group to the column that names the patients, if there is one.")
+    return sentences
+
+
 def cautions(dataset: Dataset) -> list[str]:
-    result = dataset.result()
+    result = dataset.result(dataset.lead_level)
     sentences = ["These data are synthetic, and say nothing about real patients."] * dataset.synthetic
     sentences += _about_the_choice(dataset)
     sentences += filter(None, [_about_the_task(dataset)])
@@ -122,10 +130,16 @@ def cautions(dataset: Dataset) -> list[str]:
         sentences.append("At its threshold the model flagged outliers hardly more often than targets, or less often.")
     if result["protocol"] == "strict":
         sentences.append(_about_chance(result))
+        if result.bounds("false_alarm_rate")[0] > dataset.fitting.reject:
+            sentences.append(
+                f"There were clearly more false alarms than the {words.share(dataset.fitting.reject)} aimed at."
+            )
+        if dataset.lead_level != dataset.levels[0] and not isnan(result["false_alarm_rate"]):
+            sentences.append("No call is made on a patient as a whole: there were too few training patients for that.")
         if dataset.should_name_patients:
             sentences.append(
                 f"No patients are named, so each {dataset.facts.unit} counts as one. If a patient gave several, these "
-                "figures are too good: set group to the column of patients."
+                "figures are too good."
             )
         if min(result["n_target_patients"], result["n_outlier_patients"] or MIN_PATIENTS) < MIN_PATIENTS:
             sentences.append(

@@ -1,8 +1,10 @@
 """Names and numbers as the reader sees them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import isnan
 
+from dkrlvoc.datasets.freesurfer.anatomy import region_of
+from dkrlvoc.datasets.images.features.tissue_words import tissue_words
 from dkrlvoc.report.results import Dataset, Result
 
 MISSING = "–"
@@ -22,6 +24,15 @@ HEADLINE_METRICS = ("detection_rate", "false_alarm_rate", "auroc", "f1")
 
 def method_name(method: str) -> str:
     return METHOD_NAMES.get(method, method)
+
+
+def feature_names(features: Sequence[str]) -> dict[str, str]:
+    """In the words of an anatomist or a pathologist, where there are any. Close relatives may share theirs."""
+    phrases = tissue_words(features) or features
+    return {
+        name: region.name if (region := region_of(name)) else phrase
+        for name, phrase in zip(features, phrases, strict=True)
+    }
 
 
 def listed(items: Iterable[str], last: str = "and") -> str:
@@ -50,6 +61,15 @@ def side_name(dataset: Dataset, side: str) -> str:
     return next(named, listed(labels, "or") if 0 < len(labels) <= 3 else side)
 
 
+def level_name(dataset: Dataset, level: str) -> str:
+    return "patient" if level == "patient" else dataset.facts.unit
+
+
+def cases(dataset: Dataset, result: Result, side: str) -> str:
+    """Such as "40 benign patients"."""
+    return counted(result[f"n_{side}"], f"{side_name(dataset, side)} {level_name(dataset, result['level'])}")
+
+
 def subject(dataset: Dataset) -> str:
     """The dataset with its headline's task and feature set."""
     return f"{dataset.title}: {dataset.headline.task}, {dataset.headline.features} features"
@@ -66,6 +86,10 @@ def number(value: float, metric: str, signed: bool = False) -> str:
     if (signed or not digits) and rounded in (0, 100) and abs(rounded - scaled) > 1e-9:
         rounded, digits = round(scaled, digits + 1) + 0.0, digits + 1
     return f"{rounded:{'+' if signed and rounded else ''}.{digits}f}"
+
+
+def signed(z: float) -> str:
+    return f"{round(z, 1) + 0.0:+.1f}".replace("-", "−")
 
 
 def estimate(result: Result, metric: str) -> str:

@@ -9,15 +9,24 @@ from dkrlvoc.datasets.images.kind import BENIGN, MALIGNANT, BreakHis, ImageSourc
 FEATURE_WORDS = {
     "wavelet": "quantiles of the bands of a three-level db4 wavelet transform of the grey level",
     "wavelet_thumbnail": "three-level db4 wavelet coefficients of a 32 × 24 grey thumbnail",
-    "stain": "quantiles of the three-level db4 wavelet bands of the colour-deconvolved stains",
     "tissue": "quantiles of the db4 wavelet bands of the colour-deconvolved stains, and contrast-free texture "
     "(band-pass moments, gradient coherence and local binary patterns) of haematoxylin and eosin at four octaves",
+    "stain": "quantiles of the three-level db4 wavelet bands of the stains, separated by colour deconvolution "
+    "(Ruifrok and Johnston, 2001)",
 }
 SUBTYPES = {
     "AN": "adenosis", "FA": "fibroadenoma", "PT": "phyllodes tumour", "TA": "tubular adenoma",
     "DC": "ductal carcinoma", "LC": "lobular carcinoma", "MC": "mucinous carcinoma", "PC": "papillary carcinoma",
 }  # fmt: skip
 PAPER_MAGNIFICATION = 400
+DECONVOLUTION = (
+    "Ruifrok AC, Johnston DA (2001). Quantification of histochemical staining by color deconvolution. "
+    "Analytical and Quantitative Cytology and Histology 23(4):291–299."
+)
+BREAKHIS = (
+    "Spanhol FA, Oliveira LS, Petitjean C, Heutte L (2016). A dataset for breast cancer histopathological image "
+    "classification. IEEE Transactions on Biomedical Engineering 63(7):1455–1462."
+)
 
 
 def image_facts(source: ImageSource, cohort: Cohort) -> Facts:
@@ -25,16 +34,21 @@ def image_facts(source: ImageSource, cohort: Cohort) -> Facts:
     # Copies of an image share a group without anyone having named a patient.
     named = bool(cohort.recipe.get("names_patients"))
     facts = Facts(unit="image", names_patients=named, feature_words=FEATURE_WORDS, pictures=hint)
+    facts.references = [DECONVOLUTION] if {"stain", "tissue"} & cohort.features.keys() else []
     if not isinstance(source, BreakHis):
         return facts
+    real = not cohort.recipe.get("synthetic")
+    origin = "came from" if real else "were made up, in the format of"
     return replace(
         facts,
         names_patients=True,
         knows_targets=True,
         label_words=SUBTYPES,
         classes={"benign": BENIGN, "malignant": MALIGNANT},
-        description=f"The magnification was {source.magnification}X.",
+        description=f"The images {origin} BreakHis (Spanhol et al., 2016), at {source.magnification}× magnification.",
+        references=[*facts.references, BREAKHIS],
         published_as="breakhis" if source.magnification == PAPER_MAGNIFICATION else "",
-        picture_credit="" if cohort.recipe.get("synthetic") else "From BreakHis (Spanhol et al. 2016).",
+        paper_features="wavelet",
+        picture_credit="From BreakHis (Spanhol et al. 2016)." if real else "",
         public_pictures=True,
     )

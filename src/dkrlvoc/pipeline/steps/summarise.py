@@ -1,5 +1,6 @@
 """The tables that span all datasets, and the record of how they were made."""
 
+import json
 import platform
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
@@ -7,8 +8,8 @@ from pathlib import Path
 import pandas as pd
 
 from dkrlvoc import __version__
+from dkrlvoc.evaluation.f1_table import f1_table
 from dkrlvoc.evaluation.ranks import ALL_DATASETS
-from dkrlvoc.evaluation.tables import f1_table
 from dkrlvoc.tsv import read_tsv
 
 LIBRARIES = ("snakemake", "numpy", "scipy", "pandas", "scikit-learn", "scikit-image", "pywavelets", "nibabel")
@@ -38,6 +39,15 @@ def joined(paths: dict[str, Path]) -> pd.DataFrame:
     return pd.concat(parts, names=["dataset"]).reset_index("dataset")
 
 
-def f1_overview(metrics: pd.DataFrame) -> pd.DataFrame:
-    by_protocol = {name: f1_table(rows, ["dataset", "task", "features"]) for name, rows in metrics.groupby("protocol")}
-    return pd.concat(by_protocol, names=["protocol"]).reset_index("protocol")
+def f1_overview(metrics: pd.DataFrame, descriptions: dict[str, Path]) -> pd.DataFrame:
+    """`descriptions` has each dataset's dataset.json."""
+    pooled = {name: json.loads(path.read_bytes())["pooled_tasks"] for name, path in descriptions.items()}
+    is_pooled = pd.Series(
+        [task in pooled[name] for name, task in zip(metrics["dataset"], metrics["task"], strict=True)]
+    )
+    by_protocol = {
+        name: f1_table(rows, is_pooled[rows.index], ["dataset", "task", "features"]).for_file()
+        for name, rows in metrics.groupby("protocol")
+    }
+    table = pd.concat(by_protocol, names=["protocol"]).reset_index("protocol")
+    return table[[*table.columns.drop("note"), "note"]]

@@ -6,8 +6,10 @@ import pandas as pd
 
 from dkrlvoc.config.settings import Sweep
 from dkrlvoc.datasets.study import Study
+from dkrlvoc.datasets.tasks import pooled_tasks
 from dkrlvoc.evaluation import tables
 from dkrlvoc.evaluation.deviations import deviations_table
+from dkrlvoc.evaluation.f1_table import f1_table
 from dkrlvoc.evaluation.outcomes import Outcome, accepting_all
 from dkrlvoc.evaluation.splits import rounds
 
@@ -52,7 +54,7 @@ def dataset_tables(study: Study, everything: list[Outcome], seed: int, headline_
     }
 
 
-def f1_table(study: Study, metrics: pd.DataFrame, features: str, protocol: str) -> pd.DataFrame:
+def f1_file(study: Study, metrics: pd.DataFrame, features: str, protocol: str) -> pd.DataFrame:
     rows = metrics[(metrics["features"] == features) & (metrics["protocol"] == protocol)]
-    table = tables.f1_table(rows) if len(rows) else rows[["task"]]
+    table = f1_table(rows, rows["task"].isin(pooled_tasks(study.tasks))).for_file() if len(rows) else rows[["task"]]
     return table.rename(columns={"task": "task (synthetic data)"}) if study.cohort.recipe.get("synthetic") else table

@@ -3,20 +3,9 @@
 from dkrlvoc.evaluation.outcomes import ACCEPT_ALL
 from dkrlvoc.evaluation.tables import REFERENCE_METHOD
 from dkrlvoc.report import words
-from dkrlvoc.report.blocks import (
-    METRIC_COLUMNS,
-    Block,
-    Cell,
-    Fold,
-    Section,
-    Table,
-    Text,
-    introduced,
-    metric_cell,
-    metric_cells,
-    per_dataset,
-)
-from dkrlvoc.report.results import SAME_MODEL, Dataset, Result, Results
+from dkrlvoc.report.blocks import Block, Cell, Section, Table, Text, folded, introduced
+from dkrlvoc.report.cells import METRIC_COLUMNS, metric_cell, metric_cells
+from dkrlvoc.report.results import SAME_MODEL, Dataset, Result
 
 PROTOCOLS = ("paper", "strict")
 DIFFERENCES = ("detection_rate", "false_alarm_rate", "auroc")
@@ -34,7 +23,8 @@ def _differences(result: Result) -> list[Cell]:
 def _every_method(dataset: Dataset) -> Table:
     paired = dataset.headline.protocol == "strict" and REFERENCE_METHOD in dataset.methods
     rows: list[list[str | Cell]] = []
-    for method in dataset.methods:
+    methods = dataset.methods_under(dataset.headline.protocol)
+    for method in methods:
         result = dataset.result(method=method)
         rows.append([words.method_name(method), *metric_cells(result), *(_differences(result) if paired else [])])
     caption = f"{words.subject(dataset)}, {dataset.headline.protocol} protocol, by {dataset.facts.unit}."
@@ -45,7 +35,7 @@ def _every_method(dataset: Dataset) -> Table:
         ["Method", *METRIC_COLUMNS, *(words.METRIC_NAMES[metric] for metric in DIFFERENCES if paired)],
         rows,
         groups=[("", 1 + len(METRIC_COLUMNS)), ("Difference from DKRLVOC", len(DIFFERENCES))] if paired else [],
-        strong_rows=[dataset.methods.index(dataset.headline.method)],
+        strong_rows=[methods.index(dataset.headline.method)],
     )
 
 
@@ -60,26 +50,23 @@ def _every_task(dataset: Dataset) -> list[Block]:
     name = words.method_name(headline.method)
     caption = f"{dataset.title}: {name}, {headline.protocol} protocol. A task's name starts with its target."
     table = Table(caption, ["Task", "Features", *METRIC_COLUMNS], rows, 2, strong_rows=[keys.index(headline[:2])])
-    return [Fold(f"{name} on every task and feature set", [table])]
+    return folded(f"{name} on every task and feature set", [table])
 
 
-def methods_compared(results: Results) -> Section:
+def methods_compared(dataset: Dataset) -> Section:
     opening = Text(
         "Every method was tested on the same samples. Among many methods one comes first by luck, so trust a "
         "difference only if its interval excludes zero, and confirm it on new data. The headline is in bold."
     )
-    blocks = per_dataset(
-        [dataset for dataset in results.datasets if dataset.result(method=ACCEPT_ALL).tested],
-        lambda dataset: [_every_method(dataset), *_every_task(dataset)],
-    )
+    blocks = [_every_method(dataset), *_every_task(dataset)] if dataset.result(method=ACCEPT_ALL).tested else []
     return Section("methods", "All methods", introduced([opening], blocks))
 
 
 def _both_protocols(dataset: Dataset) -> list[Block]:
-    if len(dataset.splitting.protocols) < len(PROTOCOLS):
+    if not set(PROTOCOLS) <= set(dataset.splitting.protocols):
         return []
     rows: list[list[str | Cell]] = []
-    for method in dataset.methods:
+    for method in dataset.one_class_methods:
         both = [dataset.result(method=method, protocol=protocol) for protocol in PROTOCOLS]
         cells = [Cell(metric_cell(result, metric).text) for metric in words.HEADLINE_METRICS for result in both]
         rows.append([words.method_name(method), *cells])
@@ -96,17 +83,17 @@ def _both_protocols(dataset: Dataset) -> list[Block]:
         ["Method", *PROTOCOLS * len(METRIC_COLUMNS)],
         rows,
         groups=[("", 1), *((name, len(PROTOCOLS)) for name in METRIC_COLUMNS)],
-        strong_rows=[dataset.methods.index(dataset.headline.method)],
+        strong_rows=[dataset.one_class_methods.index(dataset.headline.method)],
     )
     return [table]
 
 
-def protocols_compared(results: Results) -> Section:
+def protocols_compared(dataset: Dataset) -> Section:
     opening = Text(
         "The paper's protocol splits samples without regard to patients, so a model may be tested on a patient it was "
         "trained on, and it sets the threshold on the training samples themselves. The strict protocol tests only on "
         "unseen patients, where the data name them, with a threshold set on held-out ones. For new patients, go by "
         "strict."
     )
-    blocks = introduced([opening], per_dataset(results.datasets, _both_protocols))
+    blocks = introduced([opening], _both_protocols(dataset))
     return Section("protocols", "Paper beside strict", blocks)

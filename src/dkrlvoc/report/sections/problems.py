@@ -4,23 +4,24 @@ import pandas as pd
 
 from dkrlvoc.evaluation.outcomes import ACCEPT_ALL, OK
 from dkrlvoc.report import words
-from dkrlvoc.report.blocks import Block, Bullets, Fold, Section, Table, Text, per_dataset
+from dkrlvoc.report.blocks import Block, Bullets, Fold, Section, Table, Text
 from dkrlvoc.report.privacy import scrubbed
-from dkrlvoc.report.results import NO_CALLS, SAME_MODEL, Dataset, Results
+from dkrlvoc.report.results import NO_CALLS, SAME_MODEL, Dataset
 
 STATUSES = {"excluded": "Excluded", "warning": "Used with a warning", "unused": "Unused"}
 MOST_NAMED = 4
 MOST_INPUTS = 200
 
 
-def _counts(datasets: list[Dataset]) -> Table:
-    rows = []
-    for dataset in datasets:
-        about = dataset.about
-        patients = f"{about['patients']:,}" if dataset.facts.names_patients else "not named"
-        rows.append([dataset.title, f"{about['samples']:,}", patients, *(f"{about['qc'][one]:,}" for one in STATUSES)])
-    caption = "Every input that was found is counted here, and has its own line in the dataset's qc.tsv."
-    return Table(caption, ["Dataset", "Samples used", "Patients", *STATUSES.values()], rows)
+def _counts(dataset: Dataset) -> str:
+    about = dataset.about
+    patients = (
+        f"from {words.counted(about['patients'], 'patient')}" if dataset.facts.names_patients else "patients not named"
+    )
+    return (
+        f"Used: {words.counted(about['samples'], dataset.facts.unit)}, {patients}. Every input that was found has its "
+        "own line in the dataset's qc.tsv."
+    )
 
 
 def _inputs(dataset: Dataset) -> list[Block]:
@@ -75,13 +76,12 @@ def _results(dataset: Dataset) -> list[Block]:
     return [Table(caption, ["What", "Methods", "Tasks", "Protocol"], table, 4)] if table else []
 
 
-def _dataset(dataset: Dataset) -> list[Block]:
+def problems(dataset: Dataset) -> Section:
     notes = [scrubbed(note, dataset).replace("`", "") for note in dataset.about["notes"]]
-    return [*([Bullets(notes, "caution")] if notes else []), *_inputs(dataset), *_results(dataset)]
-
-
-def problems(results: Results) -> Section:
-    failed = [one.title for one in results.datasets if one.by_sample["status"].str.startswith("failed").any()]
-    alarm = Bullets([f"A method failed on {words.listed(failed)}."] if failed else [], "caution")
-    blocks = [alarm, _counts(results.datasets), *per_dataset(results.datasets, _dataset)]
-    return Section("problems", "Problems and exclusions", blocks)
+    counts, failed = dataset.about["qc"], dataset.has_failure
+    results = _results(dataset)
+    gist = [f"{counts[status]:,} {name.lower()}" for status, name in STATUSES.items() if counts[status]]
+    gist += [words.counted(len(notes), "note")] * bool(notes)
+    gist += ["a method failed" if failed else "some results are missing or need care"] * bool(results)
+    blocks = [Text(_counts(dataset)), Bullets(notes), *_inputs(dataset), *results]
+    return Section("problems", "Problems and exclusions", blocks, failed or bool(notes), ", ".join(gist) or "none")

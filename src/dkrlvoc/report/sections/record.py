@@ -1,13 +1,15 @@
 """How long the run took, and how to describe and repeat it."""
 
-import numpy as np
+from itertools import chain
+from math import ceil, floor, log10
+
 import pandas as pd
 import yaml
-from matplotlib.ticker import NullFormatter
 
-from dkrlvoc.report import canvas, words
-from dkrlvoc.report.blocks import Block, Code, Figure, Fold, Heading, Section, Table, Text
-from dkrlvoc.report.methods_text import methods_paragraphs
+from dkrlvoc.report import words
+from dkrlvoc.report.blocks import Block, Bullets, Chapter, Code, Figure, Heading, Section, Table, Text
+from dkrlvoc.report.drawing.shapes import BLUE, FAINT, GREY, Dot, Label, Line, Panel, shortened
+from dkrlvoc.report.methods_text import methods_paragraphs, references
 from dkrlvoc.report.privacy import without_paths
 from dkrlvoc.report.results import Results
 from dkrlvoc.tsv import read_tsv
@@ -21,15 +23,21 @@ def _fit_figure(fits: list[pd.Series], among: str) -> Figure:
     seconds = pd.concat(fits)
     methods = list(dict.fromkeys(seconds.index))
     title = f"{among}: training time, a dot for each dataset"
-    figure, (panel,) = canvas.panels(title, 1, 1, 0.22 * len(methods), (0.1, 0.55, 0.1), indent=1.5)
-    panel.plot(1000 * seconds.to_numpy(), list(map(methods.index, seconds.index)), "o", color=canvas.BLUE, alpha=0.5)
-    panel.set(xscale="log", xlabel="Milliseconds", ylim=(len(methods) - 0.5, -0.5))
-    panel.set_yticks(range(len(methods)), [canvas.shortened(words.method_name(method), 17) for method in methods])
-    # The default labels of a log axis are mathematical text, which is switched off.
-    panel.xaxis.set(major_formatter="{x:g}", minor_formatter=NullFormatter())
-    panel.set_xlim(10 ** np.floor(np.log10(900 * seconds.min())), 10 ** np.ceil(np.log10(1100 * seconds.max())))
-    panel.grid()
-    return Figure("training_time", f"{title}. The table below has the figures.", canvas.rendered(figure))
+    powers = range(floor(log10(900 * seconds.min())), ceil(log10(1100 * seconds.max())) + 1)
+    bottom = 8 + 17 * len(methods)
+    panel = Panel(370, bottom + 36, [Label((230, bottom + 30), "Milliseconds", "middle", 11, GREY)])
+
+    def across(power: float) -> float:
+        return 112 + 236 * (power - powers[0]) / (len(powers) - 1)
+
+    for power in powers:
+        x = across(power)
+        panel.add(Line([(x, 0), (x, bottom)], FAINT, 1), Label((x, bottom + 14), f"{10**power:g}", "middle", 11))
+    for row, method in enumerate(methods):
+        y = 12 + 17 * row
+        panel.add(Label((104, y + 4), shortened(words.method_name(method), 16), "end", 11))
+        panel.add(*(Dot((across(log10(1000 * value)), y), BLUE, 3) for value in seconds[[method]]))
+    return Figure(f"{title}. The table below has the figures.", [panel], "training_time", title, 560)
 
 
 def run_time(results: Results) -> Section:
@@ -67,19 +75,26 @@ def run_time(results: Results) -> Section:
     return Section("time", "Run time", tables if timed else [])
 
 
-def record(results: Results) -> Section:
+def record(results: Results) -> Chapter:
     versions = read_tsv(results.folder / "versions.tsv", as_text=True)
     private = not results.config["show_participants"]
     config = without_paths(results.config) if private else results.config
-    paragraphs = methods_paragraphs(results.datasets, dict(versions.to_numpy()))
-    blocks: list[Block] = [
-        Heading("Methods, ready to paste"),
-        *(Text(paragraph, "paste") for paragraph in paragraphs),
-        Heading("Software and settings"),
+    texts = methods_paragraphs(results.datasets, dict(versions.to_numpy()))
+    methods: list[Block] = []
+    for title, paragraphs in texts.items():
+        methods += [*[Heading(title)] * (len(texts) > 1), *(Text(paragraph, "paste") for paragraph in paragraphs)]
+    cited = references(results.datasets, " ".join(chain(*texts.values())))
+    methods += [Heading("References"), Bullets(cited)]
+    settings: list[Block] = [
         Text(", ".join(versions["software"] + " " + versions["version"]) + "."),
-        Fold(
-            "Resolved config" + ", with paths hidden" * private,
-            [Code(yaml.safe_dump(config, sort_keys=False, allow_unicode=True, default_flow_style=None, width=110))],
-        ),
+        Heading("Resolved config" + ", with paths hidden" * private),
+        Code(yaml.safe_dump(config, sort_keys=False, allow_unicode=True, default_flow_style=None, width=110)),
     ]
-    return Section("record", "Methods and versions", blocks)
+    opening = Text(
+        "The folder figures/, beside this report, has every figure as SVG and PNG, and the F1 tables for LaTeX."
+    )
+    sections = [
+        Section("record", "Methods, ready to paste", methods),
+        Section("settings", "Software and settings", settings),
+    ]
+    return Chapter("manuscript", "For a manuscript", [opening], sections)
