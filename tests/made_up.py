@@ -7,10 +7,12 @@ from dkrlvoc.config.resolve import resolve
 from dkrlvoc.config.settings import Method, Settings
 from dkrlvoc.datasets.registry import KINDS, source_of
 from dkrlvoc.datasets.study import make_study
+from dkrlvoc.deployment.fitting import fit_models
 from dkrlvoc.evaluation.protocols import evaluate
 from dkrlvoc.evaluation.splits import make_splits
 
 FEATURES = [f"x{number}" for number in range(6)]
+SMALL_GRIDS = {"dkrlvoc": {"n_clusters": [1]}, "ocrf": {"n_trees": [3]}, "autoencoder": {"max_steps": [5]}}
 CLINIC = {"kind": "table", "id": "visit", "group": "patient", "label": "label", "tasks": [{"target": "healthy"}]}
 
 
@@ -50,3 +52,9 @@ def splits_for(study, spec):
 def outcomes_of(study, spec, method="ockelm", protocol="strict", **entry):
     fitting = Settings.of(spec).fitting
     return evaluate(study, splits_for(study, spec), fitting, Method(method, **entry), ["all"], [protocol])
+
+
+def model_of(study, spec, method="ensemble"):
+    _, _, model = next(fit_models(study, Settings.of(spec).fitting, Method(method, SMALL_GRIDS.get(method, {}))))
+    assert not isinstance(model, str), model
+    return model

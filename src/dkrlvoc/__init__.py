@@ -17,7 +17,8 @@ _EXPORTS = {
         "dkrlvoc.selection.detector.ApproximationWarning",
         "dkrlvoc.deployment.model.load_model",
         "dkrlvoc.deployment.predict.predict",
-        "dkrlvoc.deployment.scoring.patient_summary",
+        "dkrlvoc.deployment.adapting.adapt",
+        "dkrlvoc.deployment.patients.patient_summary",
         "dkrlvoc.errors.InputError",
     ]
 }

@@ -67,7 +67,7 @@ def _run(options: list[str]) -> None:
 
 
 def _predict(arguments: argparse.Namespace) -> None:
-    from dkrlvoc.deployment.predict import patients_file, predict
+    from dkrlvoc.deployment.predict import beside, predict
 
     table = predict(**{name: value for name, value in vars(arguments).items() if name != "command"})
     scored, excluded = table["anomaly_score"].notna().sum(), (table["status"] == "excluded").sum()
@@ -76,8 +76,36 @@ def _predict(arguments: argparse.Namespace) -> None:
         if table["flagged"].notna().any()
         else "no calls at this level (see `reason`)"
     )
-    print(
-        f"{scored} scored, {calls}, {excluded} excluded. See {arguments.output} and {patients_file(arguments.output)}."
+    patients, features = (beside(arguments.output, what) for what in ("patients", "features"))
+    print(f"{scored} scored, {calls}, {excluded} excluded. See {arguments.output}, {patients} and {features}.")
+    if uncalibrated := (~table["calibrated"]).sum():
+        print(f"For {uncalibrated} of them the share of false alarms is not assured: see `calibrated` and `reason`.")
+
+
+def _adapt(arguments: argparse.Namespace) -> None:
+    from dkrlvoc.deployment.adapting import adapt
+
+    model = adapt(**{name: value for name, value in vars(arguments).items() if name != "command"})
+    about = model.adaptation or {}
+    others = f", leaving out {about['left_out']} inputs that are no usable controls" if about["left_out"] else ""
+    print(f"Adapted to {about['n_controls']} controls{others}. Wrote {arguments.output}.")
+    if not model.held_out.attains(model.reject):
+        print(f"It will make no calls: {model.held_out.too_few(model.reject)}. Add controls.")
+
+
+def _add_reading(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--sheet", metavar="FILE", help="a table of the cases' patients and covariates")
+    reading = command.add_argument_group("to settle an ambiguous table")
+    reading.add_argument("--worksheet", metavar="NAME", help="the tab of an Excel workbook (the config's `sheet`)")
+    reading.add_argument("--separator", metavar="CHAR")
+    reading.add_argument("--decimal", choices=[".", ","], metavar="CHAR", help="a point or a comma")
+    reading.add_argument("--encoding", metavar="NAME", help="such as cp1252")
+    reading.add_argument("--header-row", metavar="N", type=int, help="counting from 1")
+    reading.add_argument(
+        "--missing-values",
+        metavar="CODE",
+        nargs="*",
+        help="codes for a missing value, such as -999; given alone, it says that there are none",
     )
 
 
@@ -110,22 +138,17 @@ def _parser() -> argparse.ArgumentParser:
         metavar="FILE",
         type=Path,
         required=True,
-        help="a .tsv or .csv table; a summary for each patient goes beside it",
+        help="a .tsv or .csv table; one by patient and one by feature go beside it",
     )
     predict.add_argument("--reject", metavar="R", type=float, help="share of targets that may be flagged, such as 0.05")
-    predict.add_argument("--sheet", metavar="FILE", help="a table of the cases' patients and covariates")
-    reading = predict.add_argument_group("to settle an ambiguous table")
-    reading.add_argument("--worksheet", metavar="NAME", help="the tab of an Excel workbook (the config's `sheet`)")
-    reading.add_argument("--separator", metavar="CHAR")
-    reading.add_argument("--decimal", choices=[".", ","], metavar="CHAR", help="a point or a comma")
-    reading.add_argument("--encoding", metavar="NAME", help="such as cp1252")
-    reading.add_argument("--header-row", metavar="N", type=int, help="counting from 1")
-    reading.add_argument(
-        "--missing-values",
-        metavar="CODE",
-        nargs="*",
-        help="codes for a missing value, such as -999; given alone, it says that there are none",
-    )
+    _add_reading(predict)
+
+    about = "move a saved model to a new scanner or laboratory, with about 20 local controls"
+    adapt = commands.add_parser("adapt", help=about, description=about)
+    adapt.add_argument("model", metavar="MODEL", help="a file in results/<dataset>/models/; it is left as it is")
+    adapt.add_argument("inputs", metavar="INPUT", nargs="+", help="controls, unless their labels say otherwise")
+    adapt.add_argument("--output", "-o", metavar="NEW.npz", type=Path, required=True, help="the adapted model")
+    _add_reading(adapt)
     return parser
 
 
@@ -135,7 +158,7 @@ def main(argv: list[str] | None = None) -> int:
         if argv[:1] == ["run"] and not {"-h", "--help"} & set(argv):
             _run(argv[1:])
         arguments = _parser().parse_args(argv)
-        (_init if arguments.command == "init" else _predict)(arguments)
+        {"init": _init, "predict": _predict, "adapt": _adapt}[arguments.command](arguments)
     except (InputError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         return 1

@@ -10,7 +10,8 @@ from dkrlvoc.files import replacing
 # Columns that are text whatever they look like, so that 007 is not 7 and NA is not missing.
 TEXT_COLUMNS = {
     "dataset", "task", "target", "features", "feature", "method", "sample", "label", "group", "fold",
-    "status", "reason", "source", "caption", "note", "deviations", "most_unusual_sample",
+    "status", "reason", "source", "caption", "note", "deviations", "most_unusual_sample", "covariate", "subgroup",
+    "statement", "called_on",
 }  # fmt: skip
 
 SEPARATORS = {".tsv": "\t", ".txt": "\t", ".csv": ","}

@@ -4,24 +4,14 @@ import tracemalloc
 import numpy as np
 import pandas as pd
 import pytest
-from made_up import FEATURES, read_study, spec_of, study_of, visits
+from made_up import FEATURES, model_of, read_study, spec_of, study_of, visits
 from running import run_command
 
 import dkrlvoc
 from dkrlvoc import InputError, load_model, predict
 from dkrlvoc.arrays import load_tree, save_tree
-from dkrlvoc.config.settings import Method, Settings
-from dkrlvoc.deployment.fitting import fit_models
 from dkrlvoc.methods.registry import METHODS
 from dkrlvoc.tsv import read_tsv
-
-SMALL_GRIDS = {"dkrlvoc": {"n_clusters": [1]}, "ocrf": {"n_trees": [3]}, "autoencoder": {"max_steps": [5]}}
-
-
-def model_of(study, spec, method="ensemble"):
-    _, _, model = next(fit_models(study, Settings.of(spec).fitting, Method(method, SMALL_GRIDS.get(method, {}))))
-    assert not isinstance(model, str), model
-    return model
 
 
 @pytest.fixture
@@ -142,7 +132,9 @@ def test_an_edited_model_is_refused_when_it_is_opened(tmp_path, saved):
         {"recipe": tree["recipe"] | {"feature_names": names[1:]}},
         {"recipe": tree["recipe"] | {"kind": "other"}},
         {"norms": tree["norms"] | {"constant": np.zeros(2, bool)}},
-        {"norms": tree["norms"] | {"axes": np.zeros((2, 2))}},
+        {"marks": tree["marks"] | {"axes": np.zeros((2, 2))}},
+        {"held_out_worst": {"scores": scores[:0]}},
+        {"adaptation": {"n_controls": 20}},
         {"levels": {"age": None}},
         {"format_version": 0},
     ):

@@ -22,7 +22,7 @@ $defs:
         additionalProperties: false
         properties: {name: *text, estimator: *text, grid: *grid}
     models: *texts
-    protocols: {type: array, minItems: 1, uniqueItems: true, items: {enum: [paper, strict]}}
+    protocols: {type: array, minItems: 1, uniqueItems: true, items: {enum: [paper, strict, new_site]}}
     conventions: {enum: [equations, released]}
     reject: *share
     max_excluded: {type: number, minimum: 0, if: {not: {type: integer}}, then: {maximum: 1}}

@@ -33,6 +33,11 @@ def settle_types(sheets: Sequence[Sheet], wanted: Types, key: str = "covariates"
     return types
 
 
+def names_place(column: str) -> bool:
+    """Whether a column says where, or on what machine, a sample was measured."""
+    return bool(_PLACE.search(words_in(column)))
+
+
 def _holds_categories(sheet: Sheet, column: str) -> bool:
     """Words are categories, and so are whole numbers that name sites, or that number a few groups from 0 or 1."""
     try:
@@ -44,7 +49,7 @@ def _holds_categories(sheet: Sheet, column: str) -> bool:
         return False
     # Two levels are fitted alike as a number, which can also score a new case that is coded otherwise.
     few = 2 < len(levels) <= min(MOST_CODED_LEVELS, len(values) / 3) and levels.min() <= 1
-    return bool(_PLACE.search(words) or (few and levels.max() <= MOST_CODED_LEVELS))
+    return bool(names_place(column) or (few and levels.max() <= MOST_CODED_LEVELS))
 
 
 def present(sheet: Sheet, types: Types) -> dict[str, str]:

@@ -1,37 +1,52 @@
-"""Which of a case's features lie furthest from the training targets, and whether it was one of them."""
+"""Which of a case's features lie furthest from the training targets."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from dkrlvoc.arrays import Array
 from dkrlvoc.datasets.freesurfer.morphometry import disease_direction
-from dkrlvoc.selection.gaps import MedianGaps
-from dkrlvoc.selection.preparation import Preparation, prepare, standard_preparation
-from dkrlvoc.selection.scaling import ZScores, is_constant
+from dkrlvoc.methods.focal import focal_deviations, learn_focal
+from dkrlvoc.selection.calibration import FOLDS, HeldOut, hold_out
+from dkrlvoc.selection.folds import patient_weights
+from dkrlvoc.selection.norms import Norms, learn_norms, plain_norms, z_scores
+from dkrlvoc.selection.preparation import State
 
 SHOWN_FEATURES = 3
-# A row is recognised by a few random projections of its z-scores. Unlike a hash, they survive rounding.
-PROJECTIONS = 4
-SAME_ROW_SD = 1e-4
+# Focal loss is laid at a feature's door only if the feature itself is this many SD the way of the disease.
+FOCAL_FROM_SD = 1.0
 
 
-def learn_norms(X: Array, covariates: Sequence[str]) -> dict[str, Any]:
-    n_features = X.shape[1] - len(covariates)
-    adjusted = standard_preparation(covariates).learn(X)
-    plain = Preparation([MedianGaps(), ZScores()], len(covariates)).learn(X)
-    axes = np.random.default_rng(0).normal(size=(n_features, PROJECTIONS)) / np.sqrt(n_features)
-    z = prepare(plain, X)
-    # Sorted, so that they do not give away the order of the rows.
-    marks = np.unique(z @ axes, axis=0)
-    constant = is_constant(z) | is_constant(prepare(adjusted, X))
-    return {"adjusted": adjusted, "plain": plain, "constant": constant, "axes": axes, "marks": marks}
+def unusualness(focal: State | None, z: Array, constant: Array) -> Array:
+    """Each feature's distance in SD from its norm, or from what the other features predict if that is greater."""
+    # A gap explains nothing.
+    z = np.nan_to_num(z)
+    sizes = np.abs(z)
+    if focal:
+        columns = focal["columns"]
+        harmed = z[:, columns] * focal["signs"] > FOCAL_FROM_SD
+        sizes[:, columns] = np.maximum(sizes[:, columns], harmed * focal_deviations(focal, z * ~constant))
+    return sizes
 
 
-def was_trained_on(norms: dict[str, Any], X: Array) -> Array:
-    return KDTree(norms["marks"]).query(prepare(norms["plain"], X) @ norms["axes"])[0] < SAME_ROW_SD
+def _learn(X: Array, types: Sequence[str], signs: Array, patients: Array) -> tuple[Norms, State | None]:
+    features, covariates = np.hsplit(X, [len(signs)])
+    if not types and not signs.any():
+        return plain_norms(features), None
+    norms = learn_norms(features, covariates, types, patient_weights(patients))
+    return norms, learn_focal(np.nan_to_num(z_scores(norms, features, covariates)), signs)[0] if signs.any() else None
+
+
+def learn_explanation(
+    X: Array, types: Sequence[str], signs: Array, patients: Array
+) -> tuple[Norms, State | None, HeldOut]:
+    """The targets' norms, what finds focal loss, and how unusual a held-out target's worst feature is."""
+
+    def worst(held: Array) -> Array:
+        norms, focal = _learn(X[~held], types, signs, patients[~held])
+        return unusualness(focal, z_scores(norms, *np.hsplit(X[held], [len(signs)])), norms["constant"]).max(axis=1)
+
+    return *_learn(X, types, signs, patients), hold_out(worst, X[:, : len(signs)], patients, FOLDS // 2, FOLDS)[0]
 
 
 def readable(name: str) -> str:
@@ -45,17 +60,16 @@ def readable(name: str) -> str:
     return f"{region} {'white matter' if block == 'wm' else 'thickness'}"
 
 
-def explain(norms: dict[str, Any], names: Sequence[str], X: Array) -> list[str]:
-    """For each row, such as "hippocampus −3.1 SD; amygdala −2.4 SD". An imputed value explains nothing."""
-    z = np.where(np.isnan(X[:, : len(names)]), 0, prepare(norms["adjusted"], X))
-    labels, constant = [readable(name) for name in names], norms["constant"]
+def explain(z: Array, sizes: Array, constant: Array, names: Sequence[str]) -> list[str]:
+    """For each row, such as "hippocampus −3.1 SD; amygdala −2.4 SD". `sizes` are the features' `unusualness`."""
+    labels = [readable(name) for name in names]
 
     def phrase(feature: int, value: float) -> str:
         # A feature that never varied in training has no SD, so its difference is in its own units.
         size = f"{value:+.3g} (constant in training)" if constant[feature] else f"{value:+.1f} SD"
         return f"{labels[feature]} {size.replace('-', '−')}"
 
-    largest = np.argsort(-np.abs(z), axis=1, kind="stable")[:, :SHOWN_FEATURES]
+    largest = np.argsort(-sizes, axis=1, kind="stable")[:, :SHOWN_FEATURES]
     return [
         "; ".join(phrase(f, row[f]) for f in top if abs(row[f]) > 1e-9) for row, top in zip(z, largest, strict=True)
     ]

@@ -1,6 +1,7 @@
 """Models for new cases: each task fitted on all its data, as one round of the strict protocol is."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 
 import numpy as np
 
@@ -9,15 +10,18 @@ from dkrlvoc.arrays import array_bytes
 from dkrlvoc.config.settings import Fitting, Method
 from dkrlvoc.datasets.study import Study
 from dkrlvoc.datasets.tasks import Task, by_target
-from dkrlvoc.deployment.explanations import learn_norms
+from dkrlvoc.deployment.explanations import learn_explanation
+from dkrlvoc.deployment.marks import learn_marks
 from dkrlvoc.deployment.model import MAX_BYTES, Model
 from dkrlvoc.errors import NotComputable
 from dkrlvoc.evaluation.design import covariate_levels, covariate_types, usable_labels
 from dkrlvoc.evaluation.outcomes import note_on_gaps
 from dkrlvoc.evaluation.protocols import reason_for
-from dkrlvoc.evaluation.setup import make_setup
+from dkrlvoc.evaluation.setup import directions_in, make_setup
 from dkrlvoc.evaluation.splits import random_stream
 from dkrlvoc.evaluation.training import Rows, train
+from dkrlvoc.methods.deviation import direction_signs, directions_by_name
+from dkrlvoc.selection.folds import coarsest_divisible
 from dkrlvoc.selection.preparation import ready_for_gaps
 
 
@@ -31,8 +35,12 @@ def _fit_family(study: Study, fitting: Fitting, method: Method, features: str, t
     types, rows = covariate_types(levels), Rows.of(cohort, features, levels)
     setup = make_setup(fitting, method, cohort, features, "strict")
     trained = train(setup, rows, tasks, random_stream(fitting.seed, "models"))
-    own = {"feature_set": features, "feature_names": list(cohort.features[features]), "covariates": types}
-    norms = learn_norms(rows.X[is_target], list(types.values()))
+    names = list(cohort.features[features])
+    own = {"feature_set": features, "feature_names": names, "covariates": types}
+    signs = direction_signs(directions_by_name(directions_in(fitting.directions, cohort, features), names), len(names))
+    patients = coarsest_divisible(rows.groupings, is_target)[is_target]
+    norms, focal, worst = learn_explanation(rows.X[is_target], list(types.values()), signs, patients)
+    marks = learn_marks(rows.X[is_target], len(types))
     # The tasks have the same targets, and so the same preparation.
     preparation = ready_for_gaps(trained[0].model.state_["preparation"], rows.X[is_target])
     models = [
@@ -47,6 +55,9 @@ def _fit_family(study: Study, fitting: Fitting, method: Method, features: str, t
             held_out_scores=fit.model.held_out_.scores,
             held_out_patients=fit.model.held_out_.patients,
             norms=norms,
+            marks=marks,
+            focal=focal,
+            held_out_worst=asdict(worst),
             n_train=int(is_target.sum()),
             n_train_patients=cohort.samples["group"][is_target].nunique(),
             note="; ".join(filter(None, [note_on_gaps(cohort, labels, task.target), fit.note])),

@@ -9,13 +9,16 @@ import numpy as np
 
 from dkrlvoc.arrays import Array, arrays_in, load_tree, save_tree
 from dkrlvoc.datasets.registry import KINDS
-from dkrlvoc.deployment.explanations import explain, was_trained_on
+from dkrlvoc.deployment.explanations import unusualness
+from dkrlvoc.deployment.marks import is_marked
 from dkrlvoc.deployment.migration import MIGRATIONS
 from dkrlvoc.errors import InputError
 from dkrlvoc.evaluation.design import Levels, covariate_types
 from dkrlvoc.methods.registry import METHODS, import_class
+from dkrlvoc.selection.adaptation import to_local
 from dkrlvoc.selection.calibration import HeldOut
 from dkrlvoc.selection.detector import Detector
+from dkrlvoc.selection.norms import values_at, z_scores
 from dkrlvoc.selection.preparation import prepare
 
 FORMAT = "dkrlvoc-model"
@@ -45,12 +48,19 @@ class Model:
     held_out_scores: Array
     # What explains a case, and what recognises a training row.
     norms: dict[str, Any]
+    marks: dict[str, Any]
     n_train: int
     n_train_patients: int
     note: str
     written_by: str
     # A number for the patient of each held-out score.
     held_out_patients: Array | None = None
+    # What finds loss in one feature, where the way of the disease is known.
+    focal: dict[str, Any] | None = None
+    # The fields of a HeldOut, for each held-out target's most unusual feature.
+    held_out_worst: dict[str, Any] | None = None
+    # What `adapt` learnt from local controls. The held-out targets are then those controls.
+    adaptation: dict[str, Any] | None = None
 
     @property
     def feature_names(self) -> list[str]:
@@ -68,10 +78,25 @@ class Model:
     def detector(self) -> Detector:
         return import_class(METHODS[self.method])(**self.params)
 
+    @property
+    def n_calibrating_patients(self) -> int:
+        return self.adaptation["n_controls"] if self.adaptation else self.n_train_patients
+
+    def split(self, X: Array) -> list[Array]:
+        """Rows hold the features, and then the coded covariates."""
+        return np.hsplit(X, [len(self.feature_names)])
+
+    def z_scores(self, X: Array) -> Array:
+        return to_local(self.adaptation, z_scores(self.norms, *self.split(X)))
+
     def raw_scores(self, X: Array) -> Array:
-        """Of rows that hold the features and then the coded covariates. Higher is more anomalous."""
+        """Higher is more anomalous."""
         if not len(X):
             return np.empty(0)
+        if self.adaptation:
+            # The features that these people would have had, had they been measured as the training targets were.
+            covariates = self.split(X)[1]
+            X = np.hstack([values_at(self.norms, self.z_scores(X), covariates), covariates])
         return self.detector.anomaly_in_chunks(self.state["detector"], prepare(self.state["preparation"], X))
 
     def save(self, path: str | Path) -> None:
@@ -109,8 +134,8 @@ def _check_parts(model: Model) -> None:
     _require(model.recipe["kind"] in KINDS and isinstance(model.recipe["feature_set"], str), "recipe")
     _require(model.recipe["covariates"].keys() == covariate_types(model.levels).keys(), "covariates")
     _require(scores.ndim == 1 and np.isfinite(scores).all() and (np.diff(scores) >= 0).all(), "held_out_scores")
-    _require(len(scores) and max(len(scores), model.n_train_patients) <= model.n_train, "n_train")
-    _require(model.n_train_patients > 0, "n_train_patients")
+    _require(len(scores) and (model.adaptation or len(scores) <= model.n_train), "n_train")
+    _require(0 < model.n_train_patients <= model.n_train and model.n_calibrating_patients > 0, "n_train_patients")
     if patients is not None:
         _require(patients.shape == scores.shape and patients.max() < len(scores), "held_out_patients")
         _require(np.bincount(patients).all(), "held_out_patients")
@@ -122,8 +147,14 @@ def _check_parts(model: Model) -> None:
     raw = model.raw_scores(probes)
     _require(raw.shape == (2,) and np.isfinite(raw).all(), "state")
     _require(model.norms["constant"].shape == (len(names),), "norms")
-    explain(model.norms, names, probes)
-    was_trained_on(model.norms, probes)
+    _require(np.isfinite(unusualness(model.focal, model.z_scores(probes), model.norms["constant"])).all(), "norms")
+    if model.held_out_worst is not None:
+        _require(np.isfinite(HeldOut(**model.held_out_worst).threshold(model.reject)), "held_out_worst")
+    if adaptation := model.adaptation:
+        _require(adaptation["shift"].shape == adaptation["scale"].shape == (len(names),), "adaptation")
+        _require({*adaptation["lacking"], *adaptation["site"]} <= model.levels.keys(), "adaptation")
+        is_marked(model.marks | {"marks": adaptation["marks"]}, probes)
+    is_marked(model.marks, probes)
 
 
 def load_model(path: str | Path) -> Model:

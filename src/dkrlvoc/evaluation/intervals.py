@@ -109,10 +109,15 @@ def rate_interval(draws: Array, rate: float, n_samples: int, n_patients: float) 
     else:
         doubt = _stretch(n_patients) ** 2
         size = max(n_patients, rate * (1 - rate) / max(doubt * draws.var(), rate * (1 - rate) / n_samples))
+    return widened_at_the_ends(binomial_interval(rate, size), n_patients)
+
+
+def binomial_interval(rate: float, size: float) -> tuple[float, float]:
+    """Clopper and Pearson's, for `size` independent trials."""
     flagged, kept = size * rate, size * (1 - rate)
     low = betaincinv(flagged, kept + 1, 0.025) if flagged else 0.0
     high = betaincinv(flagged + 1, kept, 0.975) if kept else 1.0
-    return widened_at_the_ends((float(low), float(high)), n_patients)
+    return float(low), float(high)
 
 
 def widened_at_the_ends(bounds: tuple[float, float], n_patients: float) -> tuple[float, float]:

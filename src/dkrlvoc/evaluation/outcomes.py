@@ -1,7 +1,7 @@
 """What one method did on one task in one round."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +11,13 @@ from dkrlvoc.arrays import Array, load_tree, save_tree
 from dkrlvoc.datasets.cohort import Cohort
 from dkrlvoc.datasets.study import Study
 from dkrlvoc.evaluation.design import usable_labels
-from dkrlvoc.evaluation.splits import Round
+from dkrlvoc.evaluation.splits import NEW_SITE, Round
 from dkrlvoc.selection.gaps import TOO_EMPTY
 
 ACCEPT_ALL = "accept_all"
 OK = "ok"
+# `new_site` again, with local controls. Each repeat draws them anew.
+ADAPTED, ADAPTED_REPEATS = "new_site_adapted", range(1, 6)
 
 
 @dataclass
@@ -41,6 +43,8 @@ class Outcome:
     n_train_patients: int = 0
     n_unseen_site: int = 0
     calibrated: bool = False
+    # For each row, why the training targets do not cover its covariates, if so. Empty if they cover every row's.
+    doubts: list[str] = field(default_factory=list)
     params: dict[str, Any] = field(default_factory=dict)
     scoring: str = ""
     cv_score: float = np.nan
@@ -48,6 +52,11 @@ class Outcome:
     fit_seconds: float = 0.0
     # Pairs of δ and the test F1 at that δ, the other parameters being those chosen.
     f1_by_reject: list[tuple[float, float]] = field(default_factory=list)
+
+    @property
+    def has_result(self) -> bool:
+        """Even if that is empty, as at a site with nobody of this task."""
+        return len(self.rows) > 0 or self.status == OK
 
     def failed(self, reason: str) -> "Outcome":
         where = self.task, self.features, self.protocol, self.method, self.repeat, self.fold, self.test_size
@@ -60,9 +69,14 @@ def why_not_evaluable(is_target: Array, division: Round) -> str:
         return f"no usable sample is labelled {name}"
     if division.protocol == "strict" and division.test[is_target].all():
         return f"all {name} samples are from one patient or identical, so there is no new patient to test on"
-    if (is_target & ~division.test).sum() < 2:
+    if (is_target & division.train).sum() < 2:
         return f"fewer than 2 {name} samples are left to train on"
-    return "" if division.test[is_target].any() else f"the test set holds no {name} sample"
+    # The sites are pooled, so one of them may have outliers only.
+    return (
+        ""
+        if division.test[is_target].any() or division.protocol == NEW_SITE
+        else f"the test set holds no {name} sample"
+    )
 
 
 def note_on_gaps(cohort: Cohort, labels: Array, wanted: tuple[str, ...]) -> str:
@@ -78,13 +92,13 @@ def blank_outcomes(cohort: Cohort, division: Round, features: str, method: str) 
     where = features, division.protocol, method, division.repeat, division.fold, division.test_size
     if reason := why_not_evaluable(is_target, division):
         return [Outcome(task.name, *where, status=f"not evaluable: {reason}") for task in division.tasks]
-    trained, outcomes = cohort.samples["group"][is_target & ~division.test], []
+    trained, outcomes = cohort.samples["group"][is_target & division.train], []
     for task in division.tasks:
         outcome = Outcome(task.name, *where, n_train=len(trained), n_train_patients=trained.nunique())
         outcome.note = note_on_gaps(cohort, labels, task.target + task.outlier)
         outcome.rows = np.flatnonzero(division.test & np.isin(labels, task.target + task.outlier))
         outcome.scores = outcome.flagged = outcome.patient_flagged = np.zeros(len(outcome.rows))
-        p_value = 1.0 if division.protocol == "strict" else np.nan
+        p_value = np.nan if division.protocol == "paper" else 1.0
         outcome.p_values = outcome.patient_p_values = np.full(len(outcome.rows), p_value)
         outcomes.append(outcome)
     return outcomes
@@ -93,7 +107,16 @@ def blank_outcomes(cohort: Cohort, division: Round, features: str, method: str) 
 def accepting_all(study: Study, division: Round) -> list[Outcome]:
     """The baseline's outcomes in one round, for every task and feature set."""
     cohort = study.cohort
-    return [blank for features in cohort.features for blank in blank_outcomes(cohort, division, features, ACCEPT_ALL)]
+    blanks = [blank for features in cohort.features for blank in blank_outcomes(cohort, division, features, ACCEPT_ALL)]
+    return blanks + adapted_copies(blanks)
+
+
+def adapted_copies(outcomes: list[Outcome]) -> list[Outcome]:
+    """Of the outcomes under `new_site`, one for each repeat of adapting. They add no fit to the tables."""
+    unadapted = [outcome for outcome in outcomes if outcome.protocol == NEW_SITE]
+    return [
+        replace(one, protocol=ADAPTED, repeat=repeat, scoring="") for one in unadapted for repeat in ADAPTED_REPEATS
+    ]
 
 
 _BY_ROW = ("rows", "scores", "p_values", "flagged", "patient_p_values", "patient_flagged")

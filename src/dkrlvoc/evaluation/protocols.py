@@ -1,7 +1,8 @@
-"""Running a method through the rounds of the `paper` and `strict` protocols."""
+"""Running a method through the rounds of the protocols."""
 
 import traceback
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -11,15 +12,18 @@ from dkrlvoc.arrays import Array
 from dkrlvoc.config.settings import Fitting, Method, Sweep
 from dkrlvoc.datasets.study import Study
 from dkrlvoc.errors import NotComputable
-from dkrlvoc.evaluation.design import Levels, count_unseen_levels, covariate_levels
-from dkrlvoc.evaluation.outcomes import OK, Outcome, blank_outcomes
+from dkrlvoc.evaluation.covariate_checks import covariate_doubts
+from dkrlvoc.evaluation.design import Levels, count_unseen_levels, covariate_levels, levels_under
+from dkrlvoc.evaluation.new_site import adapted_outcomes
+from dkrlvoc.evaluation.outcomes import OK, Outcome, adapted_copies, blank_outcomes
 from dkrlvoc.evaluation.setup import Setup, make_setup
-from dkrlvoc.evaluation.splits import Round, random_stream, rounds
+from dkrlvoc.evaluation.splits import NEW_SITE, Round, random_stream, rounds
 from dkrlvoc.evaluation.training import Rows, Trained, refit, train
 from dkrlvoc.selection.calibration import MIN_CALIBRATION_PATIENTS, patient_means
 from dkrlvoc.selection.detector import Training
 from dkrlvoc.selection.folds import codes
 from dkrlvoc.selection.metrics import decision_metrics
+from dkrlvoc.selection.preparation import norms_in
 from dkrlvoc.selection.prepared import Prepared
 
 
@@ -64,25 +68,38 @@ def _record(outcome: Outcome, model: Prepared, scores: Array, patients: Array) -
         outcome.status = f"no calls: {held_out.too_few(model.reject)}"
 
 
+def _check_covariates(outcome: Outcome, model: Prepared, levels: Levels, covariates: pd.DataFrame) -> None:
+    if norms := norms_in(model.state_["preparation"]):
+        doubts = covariate_doubts(norms["terms"], levels, covariates.iloc[outcome.rows])
+        outcome.doubts = ["; ".join(reasons) for reasons in doubts] if any(doubts) else []
+        outcome.calibrated &= not all(doubts)
+
+
 def run_round(
-    setup: Setup, rows: Rows, levels: Levels, division: Round, seed: int, outcomes: list[Outcome]
+    setup: Setup, rows: Rows, covariates: pd.DataFrame, division: Round, seed: int, outcomes: list[Outcome]
 ) -> list[Outcome]:
-    """Fill in the blank `outcomes` of the round's tasks."""
+    """Fill in the blank `outcomes` of the round's tasks. Under `new_site`, those of adapting follow."""
     if outcomes[0].status != OK:
-        return outcomes
+        return outcomes + adapted_copies(outcomes)
+    levels, adapted = covariate_levels(covariates), []
     is_target = np.isin(rows.labels, division.tasks[0].target)
-    X_train = rows.X[is_target & ~division.test]
+    X_train = rows.X[is_target & division.train]
     # Only the training rows get into `train`.
-    side = rows.only(~division.test, division.inner_folds)
+    side = rows.only(division.train, division.inner_folds)
     rng = random_stream(seed, "inner", division.repeat, division.fold)
     try:
         for outcome, trained in zip(outcomes, train(setup, side, division.tasks, rng), strict=True):
+            if not len(outcome.rows):  # A site that has nobody of this task.
+                continue
             tested, targets = rows.X[outcome.rows], is_target[outcome.rows]
             scores = -trained.model.score_samples(tested)
             _record(outcome, trained.model, scores, codes(2 * rows.groupings[0][outcome.rows] + targets))
             outcome.n_unseen_site = count_unseen_levels(levels, X_train, tested)
             note = "; ".join(filter(None, [outcome.note, trained.note]))
             vars(outcome).update({name: value for name, value in vars(trained).items() if name != "model"}, note=note)
+            _check_covariates(outcome, trained.model, levels, covariates)
+            if division.protocol == NEW_SITE:
+                adapted += adapted_outcomes(outcome, trained.model, rows, targets, covariates, seed)
             if not targets.all():
                 outcome.f1_by_reject = [
                     (reject, _test_f1(setup, trained, reject, X_train, tested, scores, targets))
@@ -90,8 +107,8 @@ def run_round(
                 ]
     except Exception as error:  # One method's failure on one task must not cost the other results.
         reason = reason_for(error)
-        return [outcome.failed(reason) for outcome in outcomes]
-    return outcomes
+        return [outcome.failed(reason) for outcome in outcomes + adapted_copies(outcomes)]
+    return outcomes + adapted
 
 
 def evaluate(
@@ -105,13 +122,13 @@ def evaluate(
     sweep: Sweep | None = None,
 ) -> list[Outcome]:
     cohort = study.cohort
-    levels = covariate_levels(cohort.covariates)
     calls = []
-    for features in (name for name in feature_sets if name in cohort.features):
-        rows = Rows.of(cohort, features, levels)
-        for division in (division for protocol in protocols for division in rounds(study, splits, protocol, sweep)):
+    for features, protocol in product((name for name in feature_sets if name in cohort.features), protocols):
+        levels = levels_under("paper" if protocol == "sweep" else protocol, cohort)
+        rows, covariates = Rows.of(cohort, features, levels), cohort.covariates[list(levels)]
+        for division in rounds(study, splits, protocol, sweep):
             setup = make_setup(fitting, method, cohort, features, division.protocol)
             blanks = blank_outcomes(cohort, division, features, method.name)
-            calls.append(delayed(run_round)(setup, rows, levels, division, fitting.seed, blanks))
+            calls.append(delayed(run_round)(setup, rows, covariates, division, fitting.seed, blanks))
     with parallel_config("loky", inner_max_num_threads=1):
         return [outcome for outcomes in Parallel(max(1, min(workers, len(calls))))(calls) for outcome in outcomes]

@@ -10,7 +10,7 @@ import numpy as np
 from dkrlvoc.config.settings import Fitting, Method
 from dkrlvoc.datasets.cohort import Cohort
 from dkrlvoc.errors import InputError, suggest
-from dkrlvoc.evaluation.design import covariate_levels, covariate_types
+from dkrlvoc.evaluation.design import covariate_types, levels_under
 from dkrlvoc.methods.deviation import Directed, matching
 from dkrlvoc.methods.registry import METHODS, import_class
 from dkrlvoc.selection.detector import Detector, Grid
@@ -60,7 +60,7 @@ def _instance(dotted: str) -> Detector:
     return Foreign(estimator)
 
 
-def _directions_in(directions: dict[str, Any] | None, cohort: Cohort, features: str) -> dict[str, Any]:
+def directions_in(directions: dict[str, Any] | None, cohort: Cohort, features: str) -> dict[str, Any]:
     """Those of a dataset's `directions` that concern this feature set."""
     everything = [name for table in cohort.features.values() for name in table]
     for pattern in directions or {}:
@@ -82,9 +82,10 @@ def make_setup(fitting: Fitting, method: Method, cohort: Cohort, features: str, 
         "reject": fitting.reject,
         "threshold": "training" if paper else "calibrated",
         "guard": not paper,
+        "focal": not paper,
         "conventions": fitting.conventions,
         "random_state": fitting.seed,
-        "directions": _directions_in(fitting.directions, cohort, features),
+        "directions": directions_in(fitting.directions, cohort, features),
     }
     accepted = {*detector.get_params(), *(detector.estimator.get_params() if isinstance(detector, Foreign) else ())}
     detector = detector.with_params({name: value for name, value in settings.items() if name in accepted})
@@ -99,7 +100,7 @@ def make_setup(fitting: Fitting, method: Method, cohort: Cohort, features: str, 
     if not paper:
         del grid["reject"]
     scoring = "auroc" if not paper else "gmean" if fitting.conventions == "released" else "f1"
-    types = list(covariate_types(covariate_levels(cohort.covariates)).values())
+    types = list(covariate_types(levels_under(protocol, cohort)).values())
     scale = fitting.is_scaled(features, protocol) and not isinstance(detector, Directed)
     gaps = bool(np.isnan(cohort.features[features].to_numpy(float)).any())
-    return Setup(Prepared(detector, standard_preparation(types, scale, gaps)), grid, scoring)
+    return Setup(Prepared(detector, standard_preparation(types, scale, gaps, linear=paper)), grid, scoring)

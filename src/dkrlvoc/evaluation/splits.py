@@ -15,6 +15,7 @@ from dkrlvoc.datasets.cohort import Cohort
 from dkrlvoc.datasets.study import Study
 from dkrlvoc.datasets.tasks import Task, by_target
 from dkrlvoc.errors import InputError
+from dkrlvoc.evaluation.design import covariate_levels, site_covariate
 from dkrlvoc.selection.folds import codes, deal, linked
 from dkrlvoc.tsv import read_tsv
 
@@ -23,6 +24,7 @@ TEST = "test"
 # Repeats average out the luck of a split, of which a large cohort has little. By default they stop once this many
 # patients of the smallest class have been tested.
 ENOUGH_TESTS = 500
+NEW_SITE = "new_site"
 COLUMNS = ["protocol", "target", "repeat", "sample", "label", "group", "fold"]
 
 
@@ -60,8 +62,21 @@ def paper_folds(labels: Array, own_split: Array, test_size: float, seed: int, re
     return folds.astype(str)
 
 
+def _sites(cohort: Cohort) -> Array:
+    levels = covariate_levels(cohort.covariates)
+    if (site := site_covariate(levels)) is None or len(levels[site] or ()) < 2:
+        raise InputError(
+            "The protocol `new_site` needs samples from two or more sites, and a covariate that names them: a "
+            "column such as site, centre, scanner or lab. Add one to `covariates`, or drop the protocol."
+        )
+    return cohort.covariates[site].to_numpy(str)
+
+
 def _draws(study: Study, splitting: Splitting, protocol: str) -> Iterator[tuple[str, int, Array]]:
     labels, own_split = (study.cohort.samples[name].to_numpy(str) for name in ("label", "split"))
+    if protocol == NEW_SITE:
+        yield "", 1, _sites(study.cohort)
+        return
     repeats = range(1, splitting.repeats[protocol] + 1)
     if protocol == "paper":
         for repeat in repeats[:1] if any(own_split) else repeats:
@@ -84,7 +99,7 @@ def make_splits(study: Study, splitting: Splitting) -> pd.DataFrame:
     given = read_splits(splitting.splits) if splitting.splits else pd.DataFrame(columns=COLUMNS)
     parts = []
     for protocol in splitting.protocols:
-        reused = given[given["protocol"] == protocol]
+        reused = given[(given["protocol"] == protocol) & (protocol != NEW_SITE)]
         draws = _reused(study, reused, str(splitting.splits)) if len(reused) else _draws(study, splitting, protocol)
         parts += [
             samples.assign(protocol=protocol, target=name, repeat=repeat, fold=folds) for name, repeat, folds in draws
@@ -131,6 +146,20 @@ class Round:
     inner_folds: Array | None = None
     # Set in the sweep over train-test ratios only.
     test_size: float | None = None
+    # Samples on neither side.
+    withheld: Array | None = None
+
+    @property
+    def train(self) -> Array:
+        return ~self.test if self.withheld is None else ~self.test & ~self.withheld
+
+
+def _site_rounds(cohort: Cohort, tasks: list[Task], sites: Array) -> Iterator[Round]:
+    """Whoever was measured at the tested site is not trained on, wherever else they were measured."""
+    patients = unit_groupings(cohort)[0]
+    for site in np.unique(sites[sites != ""]):
+        test = sites == site
+        yield Round(NEW_SITE, 1, str(site), tasks, test, withheld=np.isin(patients, patients[test]))
 
 
 def rounds(study: Study, splits: pd.DataFrame, protocol: str, sweep: Sweep | None = None) -> Iterator[Round]:
@@ -147,6 +176,8 @@ def rounds(study: Study, splits: pd.DataFrame, protocol: str, sweep: Sweep | Non
         folds = draw["fold"].to_numpy(str)
         if protocol == "paper":
             yield from (Round(protocol, int(repeat), TEST, tasks, folds == TEST, folds) for tasks in families.values())
+        elif protocol == NEW_SITE:
+            yield from (one for tasks in families.values() for one in _site_rounds(study.cohort, tasks, folds))
         else:
             yield from (
                 Round(protocol, int(repeat), str(fold), families[name], folds == fold) for fold in np.unique(folds)

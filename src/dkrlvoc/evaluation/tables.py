@@ -7,11 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dkrlvoc.arrays import Array
 from dkrlvoc.datasets.study import Study
 from dkrlvoc.evaluation import intervals
+from dkrlvoc.evaluation.confounding import Matching
 from dkrlvoc.evaluation.intervals import Tested
 from dkrlvoc.evaluation.outcomes import ACCEPT_ALL, OK, Outcome
 from dkrlvoc.evaluation.splits import random_stream
+from dkrlvoc.selection.calibration import patient_means
 from dkrlvoc.selection.folds import codes
 
 KEY = ["task", "features", "protocol", "method", "repeat"]
@@ -53,7 +56,7 @@ class Pooler:
 
     def verdicts(self, folds: list[Outcome]) -> dict[str, Tested]:
         """Empty unless every fold has a result: the folds that happened to work would be a biased sample."""
-        if not all(len(fold.rows) for fold in folds):
+        if not any(len(fold.rows) for fold in folds) or not all(fold.has_result for fold in folds):
             return {}
         names = "rows", "scores", "flagged", "patient_flagged"
         rows, scores, flagged, calls = (np.concatenate([getattr(fold, name) for fold in folds]) for name in names)
@@ -64,9 +67,23 @@ class Pooler:
         return {"sample": tested, "patient": intervals.by_patient(tested, calls[order])}
 
 
+def _by_covariates(folds: list[Outcome], matching: Matching, patients: Array, level: str) -> dict[str, float]:
+    rows, scores = (np.concatenate([getattr(fold, name) for fold in folds]) for name in ("rows", "scores"))
+    doubted = [row for fold in folds for row, doubt in zip(fold.rows, fold.doubts, strict=False) if doubt]
+    if level == "sample":
+        return {"n_uncovered": len(doubted), "auroc_matched": matching.auroc(rows, scores)}
+    # A patient has the covariates of their first sample.
+    cases = codes(2 * patients[rows] + matching.is_outlier[rows])
+    first = pd.Series(rows).groupby(cases).min().to_numpy()
+    matched = matching.auroc(first, patient_means(scores, cases))
+    return {"n_uncovered": len(set(patients[doubted])), "auroc_matched": matched}
+
+
 def metrics_table(study: Study, outcomes: list[Outcome]) -> pd.DataFrame:
     pooler, records = Pooler(study), []
+    matchings = {task.name: Matching(study, task) for task in study.tasks}
     for folds in _grouped(outcomes, [*KEY, "test_size"]).values():
+        folds = [fold for fold in folds if len(fold.rows) or not fold.has_result] or folds
         verdicts = pooler.verdicts(folds)
         worst = min(folds, key=lambda fold: (len(fold.rows) > 0, fold.status == OK))
         for level in ("sample", "patient"):
@@ -80,15 +97,15 @@ def metrics_table(study: Study, outcomes: list[Outcome]) -> pd.DataFrame:
                 record |= dict(
                     zip(COUNTS, (*counts, *training, sum(fold.n_unseen_site for fold in folds)), strict=True)
                 )
+                record |= _by_covariates(folds, matchings[folds[0].task], pooler.patients, level)
                 if worst.status == OK and np.isnan(tested.flagged).any():
                     record |= {"calibrated": False, "status": "no calls: too few training patients to call a patient"}
                 elif worst.status == OK and not tested.is_outlier.any():
                     record["status"] = "no outliers: only false alarms can be measured"
             records.append(record)
-    table = pd.DataFrame(
-        records, columns=[*KEY, "test_size", "level", *METRICS, *COUNTS, "calibrated", "status", "note"]
-    )
-    return table.astype(dict.fromkeys(COUNTS, "Int64"))
+    columns = [*KEY, "test_size", "level", *METRICS, *COUNTS, "calibrated", "status", "note"]
+    table = pd.DataFrame(records, columns=[*columns, "n_uncovered", "auroc_matched"])
+    return table.astype(dict.fromkeys([*COUNTS, "n_uncovered"], "Int64"))
 
 
 def interval_records(methods: dict[str, list[Tested]], seed: int) -> Iterator[dict[str, Any]]:
@@ -125,10 +142,10 @@ def interval_records(methods: dict[str, list[Tested]], seed: int) -> Iterator[di
 
 
 def intervals_table(study: Study, outcomes: list[Outcome], seed: int) -> pd.DataFrame:
-    """For the strict protocol: means over repeats, with intervals and differences from DKRLVOC."""
+    """For every protocol but `paper`: means over repeats, with intervals and differences from DKRLVOC."""
     pooler, records = Pooler(study), []
-    strict = (outcome for outcome in outcomes if outcome.protocol == "strict")
-    for group in _grouped(strict, ["task", "features"]).values():
+    held_out = (outcome for outcome in outcomes if outcome.protocol != "paper")
+    for group in _grouped(held_out, KEY[:3]).values():
         pooled = {
             method: [pooler.verdicts(folds) for folds in _grouped(own, ["repeat"]).values()]
             for (method,), own in _grouped(group, ["method"]).items()
@@ -154,12 +171,15 @@ def predictions_table(study: Study, outcomes: list[Outcome]) -> pd.DataFrame:
 
     samples = study.cohort.samples[["sample", "label", "group"]].iloc[joined("rows")]
     table = pd.concat([part.reset_index(drop=True) for part in (keys.loc[keys.index.repeat(sizes)], samples)], axis=1)
+    reasons = pd.Series([doubt for one in outcomes for doubt in one.doubts or [""] * len(one.rows)], dtype=str)
     return table.assign(
         anomaly_score=joined("scores"),
         p_value=joined("p_values"),
         flagged=pd.array(joined("flagged").astype(float), dtype="boolean"),
         patient_flagged=pd.array(joined("patient_flagged").astype(float), dtype="boolean"),
         patient_p_value=joined("patient_p_values"),
+        calibrated=np.repeat([outcome.calibrated for outcome in outcomes], sizes).astype(bool) & (reasons == ""),
+        reason=reasons,
     )
 
 

@@ -16,6 +16,12 @@ def codes(values: Array | Sequence[object]) -> Array:
     return np.unique(np.asarray(values), return_inverse=True)[1].ravel()
 
 
+def patient_weights(patients: Array) -> Array:
+    """For each row, so that every patient's sum to 1."""
+    numbers = codes(patients)
+    return 1 / np.bincount(numbers)[numbers]
+
+
 def checked_groups(groups: ArrayLike | None) -> Array | None:
     """A caller's `groups`. A row of an unknown patient could belong on either side of a split, so it is refused."""
     if groups is None:

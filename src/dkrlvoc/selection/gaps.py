@@ -26,6 +26,13 @@ def too_empty(features: Array) -> Array:
     return np.isnan(features).mean(axis=1) > 0.5
 
 
+def medians(features: Array) -> Array:
+    """Of each column's known values; NaN where there is none. `np.nanmedian` takes ten times as long."""
+    ordered, known = np.sort(features, axis=0), np.maximum(1, np.count_nonzero(~np.isnan(features), axis=0))
+    columns = np.arange(features.shape[1])
+    return (ordered[(known - 1) // 2, columns] + ordered[known // 2, columns]) / 2
+
+
 def _quantiles(ordered: Array) -> Array:
     """The values at KNOTS. A new value can lie beyond all known ones, so each tail goes on at its own slope."""
     scores = ndtri(np.arange(1, len(ordered) + 1) / (len(ordered) + 1))
@@ -110,7 +117,7 @@ def _draws(rows: Array, count: int) -> Array:
 class DrawGaps:
     """A step of preparation: a Gaussian copula, so that draws keep each feature's skew and its ties."""
 
-    def learn(self, features: Array, covariates: Array) -> dict[str, Any]:
+    def learn(self, features: Array, covariates: Array, weights: Array) -> dict[str, Any]:
         counts = np.count_nonzero(~np.isnan(features), axis=0)
         measured = counts >= min(MIN_KNOWN, len(features) // 2 + 1)
         ordered = np.sort(features, axis=0).T
@@ -146,11 +153,8 @@ class DrawGaps:
 class MedianGaps:
     """The step of version-1 models, and for recognising a row: unlike a draw, a median survives rounding."""
 
-    def learn(self, features: Array, covariates: Array) -> dict[str, Any]:
-        # `np.nanmedian` takes ten times as long.
-        ordered, known = np.sort(features, axis=0), np.maximum(1, np.count_nonzero(~np.isnan(features), axis=0))
-        columns = np.arange(features.shape[1])
-        return {"fill": (ordered[(known - 1) // 2, columns] + ordered[known // 2, columns]) / 2}
+    def learn(self, features: Array, covariates: Array, weights: Array) -> dict[str, Any]:
+        return {"fill": medians(features)}
 
     @staticmethod
     def apply(state: dict[str, Any], features: Array, covariates: Array) -> Array:

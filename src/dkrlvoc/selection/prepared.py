@@ -34,7 +34,7 @@ class Prepared(Detector):
         return X[:, : X.shape[1] - self.preparation.n_covariates]
 
     def learn_from(self, training: Training) -> State:
-        preparation = self.preparation.learn(training.X)
+        preparation = self.preparation.learn(training.X, training.groups)
         outliers = None if training.outliers is None else prepare(preparation, training.outliers)
         prepared = training._replace(X=prepare(preparation, training.X), outliers=outliers)
         return {"preparation": preparation, "detector": self.detector.learn_from(prepared)}

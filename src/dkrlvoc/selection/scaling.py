@@ -25,7 +25,7 @@ def is_constant(z: Array) -> Array:
 
 @dataclass(frozen=True)
 class ZScores:
-    def learn(self, features: Array, covariates: Array) -> dict[str, Any]:
+    def learn(self, features: Array, covariates: Array, weights: Array) -> dict[str, Any]:
         mean, spread = mean_and_spread(features)
         return {"mean": mean, "spread": spread}
 
@@ -62,7 +62,7 @@ class LinearAdjustment:
     # NUMBER or TEXT for each covariate. Text comes coded as the number of its level.
     types: Sequence[str]
 
-    def learn(self, features: Array, covariates: Array) -> dict[str, Any]:
+    def learn(self, features: Array, covariates: Array, weights: Array) -> dict[str, Any]:
         terms = [_term(values, of_type) for values, of_type in zip(covariates.T, self.types, strict=True)]
         slopes, *_ = np.linalg.lstsq(_design(terms, covariates), features - features.mean(axis=0), rcond=1e-10)
         return {"terms": terms, "slopes": slopes}

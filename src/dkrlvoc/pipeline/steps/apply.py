@@ -28,9 +28,10 @@ def score_with_models(
     if index.empty or not (options or len(unused.samples)):
         return [pd.DataFrame(columns=KEY)] * 2
     # Imported here, since most runs have nothing to score and scikit-learn takes a second to load.
+    from dkrlvoc.deployment.inputs import read_cases
     from dkrlvoc.deployment.model import load_model
-    from dkrlvoc.deployment.predict import read_cases
-    from dkrlvoc.deployment.scoring import patient_summary, score_cases
+    from dkrlvoc.deployment.patients import patient_summary
+    from dkrlvoc.deployment.scoring import score_cases
 
     samples: list[pd.DataFrame] = []
     patients: list[pd.DataFrame] = []

@@ -8,10 +8,12 @@ from dkrlvoc.config.settings import Sweep
 from dkrlvoc.datasets.study import Study
 from dkrlvoc.datasets.tasks import pooled_tasks
 from dkrlvoc.evaluation import tables
+from dkrlvoc.evaluation.confounding import confounding_table
 from dkrlvoc.evaluation.deviations import deviations_table
 from dkrlvoc.evaluation.f1_table import f1_table
 from dkrlvoc.evaluation.outcomes import Outcome, accepting_all
 from dkrlvoc.evaluation.splits import rounds
+from dkrlvoc.evaluation.subgroups import subgroups_table
 
 
 def all_outcomes(
@@ -42,6 +44,7 @@ def dataset_tables(study: Study, everything: list[Outcome], seed: int, headline_
     metrics = tables.metrics_table(study, everything)
     swept, sets = metrics["test_size"].notna(), list(study.cohort.features)
     deviations = deviations_table(study, headline_set if headline_set in sets else sets[0])
+    predictions = tables.predictions_table(study, outcomes)
     return {
         "metrics": metrics[~swept].drop(columns="test_size"),
         "intervals": tables.intervals_table(study, outcomes, seed),
@@ -49,7 +52,9 @@ def dataset_tables(study: Study, everything: list[Outcome], seed: int, headline_
         "timings": tables.timings_table(outcomes),
         "f1_by_reject": tables.reject_sweep_table(outcomes),
         "f1_by_test_size": metrics[swept].query("level == 'sample'")[[*tables.KEY, "test_size", "f1", "status"]],
-        "predictions": tables.predictions_table(study, outcomes),
+        "predictions": predictions,
+        "subgroups": subgroups_table(study, predictions),
+        "confounding": confounding_table(study),
         "deviations": deviations.assign(note="synthetic data") if study.cohort.recipe.get("synthetic") else deviations,
     }
 

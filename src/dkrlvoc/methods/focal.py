@@ -1,0 +1,64 @@
+"""Focal loss: a feature that is further the way of the disease than the row's other features predict.
+
+One shrunken region hides in an average over all of them, and in the normal range of brain sizes. It stands out
+against its neighbours and its twin in the other hemisphere.
+"""
+
+import numpy as np
+
+from dkrlvoc.arrays import Array
+from dkrlvoc.selection.detector import State
+
+# The matrix of correlations grows with the square of the features, so only this many are looked at.
+MAX_FEATURES = 2000
+
+
+def _contrasts(state: State, pulls: Array) -> Array:
+    """Each feature alone, and then with its twin: a loss on both sides would otherwise explain itself."""
+    harm = pulls * state["signs"]
+    return np.hstack([harm, harm + harm[:, state["twins"]]])
+
+
+def learn_focal(z: Array, signs: Array) -> tuple[State, Array]:
+    """From the targets' z-scores. Also returns `focal_deviations` of each, as if it had been left out."""
+    columns = np.flatnonzero(signs)[:MAX_FEATURES]
+    z = z[:, columns]
+    scatter = z.T @ z
+    # Shrunk as if by one uncorrelated row for each feature, which also serves a cohort smaller than its features.
+    precision = np.linalg.inv(scatter + len(columns) * np.eye(len(columns)))
+    likeness = scatter * signs[columns] * signs[columns, None]
+    np.fill_diagonal(likeness, -np.inf)
+    state = {"columns": columns, "signs": signs[columns], "precision": precision, "twins": likeness.argmax(axis=1)}
+    # Sherman and Morrison's formula takes a row out of the inverse, and out of the mean that z was centred on.
+    pulls, n = z @ precision, max(len(z), 2)
+    contrasts = _contrasts(state, pulls / ((n - 1) / n - np.einsum("ij,ij->i", pulls, z))[:, None])
+    # Mean absolute sizes, since one failed segmentation would blunt a region's standard deviation.
+    sizes = np.abs(contrasts) * np.sqrt(np.pi / 2)
+    total = sizes.sum(axis=0)
+    state["spread"] = _or_endless(total / n)
+    return state, _by_feature(contrasts / _or_endless((total - sizes) / (n - 1)))
+
+
+def _or_endless(spread: Array) -> Array:
+    """What never varied in training shows no focal loss."""
+    return np.where(spread > 1e-12, spread, np.inf)
+
+
+def _by_feature(contrasts: Array) -> Array:
+    alone, paired = np.hsplit(contrasts, 2)
+    # A feature shares in its pair's loss only if it adds to it, so that a healthy twin is not blamed.
+    return np.where(alone > 0, np.maximum(alone, paired), alone)
+
+
+def focal_deviations(state: State, z: Array) -> Array:
+    """For each of the state's `columns`, in SD and positive the way of the disease."""
+    return _by_feature(_contrasts(state, z[:, state["columns"]] @ state["precision"]) / state["spread"])
+
+
+def focal_floor(surprise: Array) -> Array:
+    """The least that a row scores, given the surprise, -ln(p), of its worst focal deviation.
+
+    Above p = 0.1 it is nothing, so it leaves ordinary rows in their order. From p = 0.05 on it counts as if p were
+    twice as large, since it shares the false alarms with the score for widespread change.
+    """
+    return np.minimum(3 * (surprise - np.log(10)), surprise - np.log(2))
