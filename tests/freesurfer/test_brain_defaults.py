@@ -53,7 +53,17 @@ def test_named_covariates_replace_them(tmp_path, named):
 
 @pytest.mark.parametrize(("ages", "used"), [([30, 40, 50], True), ([100, 480, 600], False), (["20-25"] * 3, False)])
 def test_an_age_in_the_table_is_used_if_it_is_in_years(tmp_path, ages, used):
-    assert list(load(saved(tmp_path, brain_table(list("abc")).assign(Age=ages))).covariates) == ["age"] * used
+    cohort = load(saved(tmp_path, brain_table(list("abc")).assign(Age=ages)))
+    assert list(cohort.covariates) == ["age"] * used
+    assert any("No adjustment is made for age" in note for note in cohort.notes) != used
+
+
+def test_adni4_gets_its_ages_from_the_dates_of_birth(tmp_path):
+    dxsum = "PTID,VISCODE,EXAMDATE,DX,SITEID\n002_S_7001,4_sc,2023-02-15,CN,7\n002_S_7001,4_m12,2024-08-15,CN,7\n"
+    keys = saved(tmp_path, brain_table(["002_S_7001_4_m12", "002_S_7001_4_sc"]), dxsum)
+    (tmp_path / "PTDEMOG.csv").write_text("PTID,VISCODE,PTGENDER,PTDOB\n002_S_7001,4_sc,2,02/1950\n")
+    covariates = load(keys | {"labels": [keys["labels"], str(tmp_path / "PTDEMOG.csv")]}).covariates
+    assert covariates.round(1).to_dict("list") == {"age": [74.5, 73.0], "sex": ["F", "F"], "site": ["2", "2"]}
 
 
 def test_a_cohort_is_adjusted_for_the_field_strengths_that_it_mixes(tmp_path):

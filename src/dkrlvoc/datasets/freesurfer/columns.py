@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import date, datetime
+from functools import cache
 
 from dkrlvoc.datasets.labels import NO_ANSWER, fold
 from dkrlvoc.datasets.sheets.sheet import Sheet
@@ -25,6 +26,7 @@ _AMERICAN_COLUMNS = ("acq date", "study date")
 _PLAIN_DATES = ("%Y %m %d", "%Y%m%d", "%d %b %Y", "%d %b %y", "%d %B %Y", "%d %B %y", "%d%b%Y", "%d%b%y")
 
 
+@cache
 def is_age(covariate: str) -> bool:
     return fold(covariate).removeprefix("default ") in AGE_COLUMNS
 
@@ -33,7 +35,9 @@ def cells(sheet: Sheet, column: str | None) -> list[str]:
     """A column's text, empty where it is missing (-1 and -4 in ADNI), and throughout if there is no such column."""
     if column is None:
         return [""] * len(sheet)
-    return ["" if fold(cell) in NO_ANSWER or cell in ("-1", "-4") else cell for cell in sheet.text(column)]
+    texts = sheet.text(column).tolist()
+    blank = {text for text in set(texts) if fold(text) in NO_ANSWER} | {"-1", "-4"}
+    return ["" if text in blank else text for text in texts]
 
 
 def leading_columns(sheet: Sheet) -> list[str]:

@@ -1,5 +1,6 @@
 """Age, sex and site: the covariates that brains are adjusted for unless the config names others."""
 
+import re
 from collections.abc import Collection
 from contextlib import suppress
 
@@ -27,6 +28,8 @@ PROCESSING = "processing"
 _SEXES = {"m": "M", "male": "M", "man": "M", "f": "F", "female": "F", "woman": "F"}
 _ADNI_SEXES = {"1": "M", "2": "F"}
 _OLDEST = 120
+_BIRTH_COLUMNS = ("PTDOB", "PTDOBYY", "date_of_birth", "birth_date", "dob", "birth_year", "year_of_birth")
+_BORN = "default year of birth"
 
 
 def stored_as(name: str) -> str:
@@ -34,8 +37,10 @@ def stored_as(name: str) -> str:
     return f"default {name}"
 
 
-def any_in(sheet: Sheet) -> bool:
-    return any(fold(column).replace(" ", "_") in _SPELLINGS for column in sheet.columns)
+def offered_by(sheet: Sheet) -> set[str]:
+    """Those that the sheet has a column for, whatever it holds."""
+    spellings = (fold(column).replace(" ", "_") for column in sheet.columns)
+    return {_SPELLINGS[spelling] for spelling in spellings if spelling in _SPELLINGS}
 
 
 def read(sheet: Sheet, names: Collection[str], label: str | None, of_adni: bool) -> dict[str, pd.Series]:
@@ -46,7 +51,25 @@ def read(sheet: Sheet, names: Collection[str], label: str | None, of_adni: bool)
             if (column := sheet.find(*_COLUMNS[name])) and column != label:
                 read_column = _ages if name == "age" else _levels
                 found[stored_as(name)] = read_column(sheet, column, of_adni)
+    if "age" in names and (column := sheet.find(*_BIRTH_COLUMNS)):
+        found[_BORN] = pd.Series(map(_year_of_birth, columns.cells(sheet, column)), dtype=float)
     return found
+
+
+def _year_of_birth(cell: str) -> float:
+    """With its fraction. ADNI gives 1931 or 02/1931. Where the month is in doubt, the middle of the year does."""
+    if not (year := re.search(r"(?<!\d)(19|20)\d\d(?!\d)", cell)):
+        return np.nan
+    month = re.fullmatch(r"(\d\d?)/\d{4}|\d{4}-(\d\d)-\d\d", cell)
+    return int(year[0]) + ((int(month[1] or month[2]) - 0.5) / 12 if month else 0.5)
+
+
+def add_ages_from_births(scans: list[Scan]) -> None:
+    for scan in scans:
+        if scan.day and isinstance(born := scan.covariates.get(_BORN), float):
+            age = scan.day.year + scan.day.timetuple().tm_yday / 365.25 - born
+            if 0 < age <= _OLDEST:
+                scan.covariates.setdefault(stored_as("age"), age)
 
 
 def _ages(sheet: Sheet, column: str, of_adni: bool) -> pd.Series:
@@ -83,13 +106,13 @@ def table(scans: list[Scan], names: Collection[str]) -> pd.DataFrame:
     return pd.DataFrame(found, index=range(len(scans)))
 
 
-def given_for_most(scans: list[Scan]) -> tuple[list[str], list[str]]:
-    """Those that at least half of the scans have, and notes on those that fewer have."""
+def given_for_most(scans: list[Scan], offered: Collection[str]) -> tuple[list[str], list[str]]:
+    """Those that at least half of the scans have, and notes on the other `offered` ones."""
     counts = {name: sum(stored_as(name) in scan.covariates for scan in scans) for name in USUAL}
     kept = [name for name in USUAL if 2 * counts[name] >= len(scans)]
     notes = [
-        f"No adjustment is made for {name}, which is known for only {counts[name]} of {len(scans)} scans."
+        f"No adjustment is made for {name}: it could be read for only {counts[name]} of {len(scans)} scans."
         for name in USUAL
-        if name not in kept and (counts[name] or any(stored_as(name) in scan.unsettled for scan in scans))
+        if name not in kept and (counts[name] or name in offered)
     ]
     return kept, notes

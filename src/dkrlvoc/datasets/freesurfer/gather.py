@@ -1,6 +1,7 @@
 """From paths and sheets to scans that know their label, patient and covariates. No run is opened yet."""
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -28,6 +29,8 @@ class Gathered:
     # Stray files and spare rows, for QC.
     others: list[Sample]
     covariates: dict[str, str]
+    # The default covariates that some sheet or table has a column for.
+    offered: set[str]
     names_patients: bool
     notes: list[str]
 
@@ -73,7 +76,9 @@ def gather(
             scan.set_aside(BrainReason.SUPERSEDED, "a run of this name is used instead")
     name_apart([*scans, *strays, *others])
     names_patients = people.assign_patients(scans)
-    return Gathered(scans, [*strays, *others], choose_subgroup(scans, source, named), names_patients, notes)
+    demographics.add_ages_from_births(scans)
+    offered = {name for sheet in sheets + tables for name in demographics.offered_by(sheet) if name in defaults}
+    return Gathered(scans, [*strays, *others], choose_subgroup(scans, source, named), offered, names_patients, notes)
 
 
 def _find_scans(source: FreeSurfer) -> tuple[list[Scan], list[Scan], list[Sheet], list[Sample]]:
@@ -114,33 +119,37 @@ def _require_columns(
         raise InputError(f"{source.shown} has no column '{name}' (key `{key}`). {fix}")
 
 
-def _id_column(sheet: Sheet, source: FreeSurfer, scans: list[Scan]) -> str:
-    """Whichever of the likely columns names most scans; of two such, the one that names them by their own names."""
-    if column := sheet.find(source.id or ""):
-        return column
-    names = {name for scan in scans for name in scan.names if not name.isdecimal()}
-    named = {column: len(names.intersection(sheet.text(column))) for column in leading_columns(sheet)}
-    usual = filter(None, map(sheet.find, (*ID_COLUMNS, *PATIENT_COLUMNS)))
-    options = list(dict.fromkeys([*usual, *filter(named.get, named)]))
-
-    def n_matched(column: str) -> tuple[int, int]:
-        index = RowIndex(visit_rows(sheet, source, column, None, {}), column)
-        return sum(bool(index.candidates(scan)) for scan in scans), named.get(column, 0)
-
-    if len(options) > 1:
-        return max(options, key=n_matched)
-    return options[0] if options else sheet.require("subject", "id")
-
-
 def _index(sheet: Sheet, source: FreeSurfer, label: str | None, covariates: Types, scans: list[Scan]) -> RowIndex:
-    column = _id_column(sheet, source, scans)
-    return RowIndex(visit_rows(sheet, source, column, label, covariates), column)
+    """The sheet's rows under whichever of the likely ID columns names most scans."""
+    indexes = {}
+    for column in _likely_id_columns(sheet, source, scans):
+        index = RowIndex(visit_rows(sheet, source, column, label, covariates), column)
+        indexes[index] = sum(bool(index.candidates(scan)) for scan in scans)
+        if indexes[index] == len(scans):
+            break
+    return max(indexes, key=indexes.__getitem__)
+
+
+def _likely_id_columns(sheet: Sheet, source: FreeSurfer, scans: list[Scan]) -> list[str]:
+    """The usual ones, and any that holds the scans' own names. Those come first."""
+    if column := sheet.find(source.id or ""):
+        return [column]
+    names = {name for scan in scans for name in scan.names if not name.isdecimal()}
+    named = Counter({column: len(names.intersection(sheet.text(column))) for column in leading_columns(sheet)})
+    usual = filter(None, map(sheet.find, (*ID_COLUMNS, *PATIENT_COLUMNS)))
+    options = sorted(dict.fromkeys([*usual, *filter(named.get, named)]), key=lambda column: -named[column])
+    return options or [sheet.require("subject", "id")]
 
 
 def _table_rows(table: Sheet, source: FreeSurfer, label: str | None, covariates: Types) -> list[VisitRow]:
     """A group table may carry labels, patients and covariates itself."""
     column = id_column_of(table, source, joined=False)
-    if label or patient_column(table, source, column) or any(map(table.find, covariates)) or demographics.any_in(table):
+    if (
+        label
+        or patient_column(table, source, column)
+        or any(map(table.find, covariates))
+        or demographics.offered_by(table)
+    ):
         return visit_rows(table, source, column, label, covariates)
     return []
 

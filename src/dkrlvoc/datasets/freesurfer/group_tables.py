@@ -17,7 +17,6 @@ from dkrlvoc.datasets.freesurfer.scan import BrainReason, Scan
 from dkrlvoc.datasets.freesurfer.table_columns import corner, id_column_of, measure_columns
 from dkrlvoc.datasets.join import skipped_lines
 from dkrlvoc.datasets.keys import SheetKeys
-from dkrlvoc.datasets.labels import fold
 from dkrlvoc.datasets.reasons import Reason
 from dkrlvoc.datasets.samples import Sample
 from dkrlvoc.datasets.sheets.missing_codes import USUAL_CODES
@@ -27,6 +26,7 @@ from dkrlvoc.errors import InputError
 # ENIGMA's sheets, and spreadsheets, round an intracranial volume to three digits.
 _TOLERANCE = 0.006
 _SEGMENTED_TIV = ("sTIV", "SegmentedTotalIntraCranialVol")
+_SYNTHSEG_TIV = {"total intracranial", "total_intracranial", "total.intracranial", "Total Intracranial"}
 
 # What joins the rows of different tables: the subject, the visit and the image.
 Key = tuple[str, str, str]
@@ -173,7 +173,7 @@ def _fill(scan: Scan, values: dict[str, float], measures: dict[str, str], has_st
         if values[column] >= 0:
             _add(scan, measure, values[column])
     names = {column for column in measures if values[column] > 0}
-    if "total intracranial" in map(fold, names) or "total_intracranial" in names:
+    if names & _SYNTHSEG_TIV:
         scan.version = "SynthSeg"
     elif has_stiv or scan.has_outer_csf:
         scan.version = "8.x"

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
+from functools import cache, lru_cache
 
 from dkrlvoc.datasets.freesurfer.runs import BASE_TIMEPOINTS, STATS, Place, files_of, has_content
 from dkrlvoc.datasets.freesurfer.scan import BrainReason, Scan
@@ -43,6 +44,7 @@ def roster_key(name: str) -> str:
     return f"RID {int(name)}" if name.isdecimal() else ""
 
 
+@lru_cache(maxsize=100_000)
 def id_key(name: str) -> str:
     """What the spellings of one ID share: 002_S_0295 and sub-ADNI002S0295, or sub-01 and 01, but not 01 and 1."""
     if adni := _WHOLE_ADNI.fullmatch(name):
@@ -52,6 +54,7 @@ def id_key(name: str) -> str:
     return name if re.fullmatch(r"RID \d+", name) else fold(name).removeprefix("sub-")
 
 
+@cache
 def visit_key(visit: str) -> str:
     """What the spellings of one visit share: m06 and ses-M006, or bl and M00. ADNI's baseline scan is at screening."""
     key = re.sub(r"(?<!\d)0+(?=\d)", "", fold(visit).removeprefix("ses-"))

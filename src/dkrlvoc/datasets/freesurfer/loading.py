@@ -60,7 +60,7 @@ def load(source: FreeSurfer, shards: list[Shard]) -> Cohort:
     plausibility.compare_sizes(scans, kept, typical)
     checks.join_copies(scans)
     mixed = checks.report_versions(scans) + checks.report_field_strengths(scans)
-    defaults, too_few = demographics.given_for_most(usable(scans))
+    defaults, too_few = demographics.given_for_most(usable(scans), gathered.offered)
     defaults += [demographics.PROCESSING] if mixed and source.covariates is None else []
     notes += mixed + checks.report_streams(scans) + too_few
     if origin == FROM_SEGMENTATIONS:
@@ -180,7 +180,8 @@ def _cohort(
         for name in scan.unsettled & gathered.covariates.keys():
             scan.warn(Reason.NO_COVARIATE, f"the rows that it could belong to differ in {name}")
     measures = [scan.measures for scan in scans]
-    features = {name: brain_features(measures, names) for name, names in sets.items() if names}
+    values = brain_features(measures, list(SUMMED_IN))
+    features = {name: values[names] for name, names in sets.items() if names}
     cohort = make_cohort([*gathered.scans, *gathered.others], features, gathered.covariates, notes=notes, recipe=recipe)
     cohort.covariates = cohort.covariates.join(demographics.table(scans, recipe.get("default_covariates", [])))
     # With the TIV, a patient's page can give volumes in millilitres.
