@@ -34,9 +34,13 @@ rule all:
 adopt_rules()
 
 
+onstart:
+    logger.info("", extra={"stages": stages_of_rules()})
+
+
 onsuccess:
-    print(plan.closing_words(current_results()), file=sys.stderr)
+    logger.info(plan.closing_words(current_results()), extra={"answer": True})
 
 
 onerror:
-    print(plan.errors(), file=sys.stderr)
+    logger.error(plan.errors())

@@ -56,8 +56,7 @@ def run(folder: Path, program: str, *arguments: object) -> Cost:
 def workflow(folder: Path, config: dict, *stages: str) -> Cost:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "study.yaml").write_text(yaml.safe_dump(config, sort_keys=False), encoding="utf-8")
-    options = ["--cores", 8, "--rerun-incomplete", "--snakefile", ROOT / "Snakefile", "--configfile", "study.yaml"]
-    return run(folder, "snakemake", *stages, *options)
+    return run(folder, "dkrlvoc", "run", *stages, "--cores", 8, "--configfile", "study.yaml")
 
 
 def benchmark_config(data: Path, medium: bool) -> dict:

@@ -1,14 +1,14 @@
 """The `dkrlvoc` command. Each subcommand imports what it needs, so that `--help` answers at once."""
 
 import argparse
-import os
 import sys
 from pathlib import Path
 
 from dkrlvoc import __version__
-from dkrlvoc.errors import InputError
+from dkrlvoc.errors import ERROR_PREFIX, InputError
 
 CONFIG = "config.yaml"
+DETAILS = "--details"
 STAGES = ("features", "evaluate", "models", "report")
 RUN_HELP = f"""\
 Run the workflow in this folder. It reads --configfile, or else ./{CONFIG}; with no dataset named it runs the
@@ -20,7 +20,11 @@ stages (name one first; the default is all):
   models     saved models, and scores for new cases
   report     report.html
 
+options:
+  --details                  show Snakemake's record of every job
+
 Every other option goes to Snakemake, such as:
+  STAGE -f, -R STAGE         redo a stage; with -R, also all that follows it
   --configfile FILE          another config
   --cores N                  the default is all
   --dry-run                  check the config and list the jobs
@@ -45,25 +49,34 @@ def _init(arguments: argparse.Namespace) -> None:
 def _run(options: list[str]) -> None:
     from dkrlvoc.config.bundle import ROOT
     from dkrlvoc.config.yaml_file import check_yaml
+    from dkrlvoc.pipeline.warm_start import start_jobs_warm
 
     known = argparse.ArgumentParser("dkrlvoc run", add_help=False, allow_abbrev=False)
-    known.add_argument("--configfile", "--configfiles")
+    known.add_argument("--configfile", "--configfiles", nargs="+", default=[])
     known.add_argument("--directory", "-d", default=".")
     known.add_argument("--cores", "-c", "--jobs", "-j", "--profile", "--workflow-profile", nargs="?", const="all")
     given = known.parse_known_args(options)[0]
     if options and not options[0].startswith("-") and options[0] not in (*STAGES, "all") and "/" not in options[0]:
         raise InputError(f"'{options[0]}' is no stage ({', '.join(STAGES)}). A config goes after --configfile.")
-    if given.configfile and not Path(given.configfile).is_file():
-        raise InputError(f"{given.configfile} does not exist. Check --configfile, or call `dkrlvoc init`.")
-    defaults = ["--rerun-incomplete"] + ([] if given.cores else ["--cores", "all"])
+    defaults = ["--rerun-incomplete", "--scheduler", "greedy"] + ([] if given.cores else ["--cores", "all"])
     if not given.configfile and (config := Path(given.directory, CONFIG)).is_file():
+        given.configfile = [str(config)]
         defaults += ["--configfile", str(config)]
-    if path := given.configfile or (defaults[-1] if "--configfile" in defaults else None):
+    for path in given.configfile:
+        if path in STAGES:
+            raise InputError(f"Put the stage first, as in `dkrlvoc run {path} --configfile FILE`.")
+        if not Path(path).is_file():
+            raise InputError(f"{path} does not exist. Check --configfile, or call `dkrlvoc init`.")
         check_yaml(path)
-    # --snakefile takes one value, so it ends the list of config files before a stage could be swallowed.
-    os.execv(
-        sys.executable, [sys.executable, "-m", "snakemake", *defaults, "--snakefile", str(ROOT / "Snakefile"), *options]
-    )
+    if DETAILS not in options:
+        defaults += ["--logger", "dkrlvoc"]
+    if sys.platform == "linux" and not {"-n", "--dry-run", "--profile"} & set(options):
+        start_jobs_warm(ROOT / "scripts")
+
+    from snakemake.cli import main as snakemake
+
+    # --snakefile takes one value, so it ends the lists before it, which would swallow a stage.
+    snakemake([*defaults, "--snakefile", str(ROOT / "Snakefile"), *(option for option in options if option != DETAILS)])
 
 
 def _predict(arguments: argparse.Namespace) -> None:
@@ -117,9 +130,9 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True)
 
     about = f"write a commented {CONFIG} and a Slurm profile to start from"
-    commands.add_parser("init", help=about, description=about).add_argument(
-        "folder", nargs="?", type=Path, default=Path(), help="the default is this one"
-    )
+    init = commands.add_parser("init", help=about, description=about)
+    init.set_defaults(command=_init)
+    init.add_argument("folder", nargs="?", type=Path, default=Path(), help="the default is this one")
     commands.add_parser(
         "run",
         help="run the workflow, or the demo if no dataset is named",
@@ -130,6 +143,7 @@ def _parser() -> argparse.ArgumentParser:
 
     about = "score new cases with a saved model, and explain each"
     predict = commands.add_parser("predict", help=about, description=about)
+    predict.set_defaults(command=_predict)
     predict.add_argument("model", metavar="MODEL", help="a file in results/<dataset>/models/")
     predict.add_argument("inputs", metavar="INPUT", nargs="+", help="images, FreeSurfer subjects, tables, or folders")
     predict.add_argument(
@@ -145,6 +159,7 @@ def _parser() -> argparse.ArgumentParser:
 
     about = "move a saved model to a new scanner or laboratory, with about 20 local controls"
     adapt = commands.add_parser("adapt", help=about, description=about)
+    adapt.set_defaults(command=_adapt)
     adapt.add_argument("model", metavar="MODEL", help="a file in results/<dataset>/models/; it is left as it is")
     adapt.add_argument("inputs", metavar="INPUT", nargs="+", help="controls, unless their labels say otherwise")
     adapt.add_argument("--output", "-o", metavar="NEW.npz", type=Path, required=True, help="the adapted model")
@@ -158,8 +173,8 @@ def main(argv: list[str] | None = None) -> int:
         if argv[:1] == ["run"] and not {"-h", "--help"} & set(argv):
             _run(argv[1:])
         arguments = _parser().parse_args(argv)
-        {"init": _init, "predict": _predict, "adapt": _adapt}[arguments.command](arguments)
+        arguments.command(arguments)
     except (InputError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(f"{ERROR_PREFIX}{error}", file=sys.stderr)
         return 1
     return 0

@@ -7,6 +7,10 @@ from typing import Any
 
 # Below this many rows, BLAS threads cost more than they save.
 SMALL_MATRIX_ROWS = 1000
+# A job's environment before NumPy loads. It is the fastest at these sizes, and gives the same digits on any --cores.
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
 
 
 def available_cores() -> int:

@@ -75,7 +75,7 @@ def test_from_a_wheel_the_demo_finishes_and_its_model_scores_new_images(install,
     assert (tmp_path / "profiles/slurm/config.yaml").exists()
     assert "demo-results/report.html" in call(tmp_path, dkrlvoc, "run")
     assert not (tmp_path / "results").exists()
-    assert jobs_in(call(tmp_path, dkrlvoc, "run")) == set()
+    assert jobs_in(call(tmp_path, dkrlvoc, "run", "--details")) == set()
 
     write_slides(tmp_path / "new", seed=1, patients_per_label=1, images_per_patient=1)
     model = "demo-results/synthetic_breakhis/models/benign_vs_malignant.stain.ensemble.npz"

@@ -132,7 +132,7 @@ def test_forcing_a_stage_redoes_its_work_and_nothing_before_it(study, finished):
 
 @pytest.mark.slow
 def test_the_command_forces_the_report(study):
-    options = ("--configfile", "study.yaml", "--verbose")
+    options = ("--configfile", "study.yaml", "--details")
     run_command(study.folder, "run", "report", *options)
     redone = jobs_in(run_command(study.folder, "run", "report", "-f", *options).stdout)
     assert redone == {"report", "slides/illustrate", "brains/illustrate"}

@@ -20,6 +20,8 @@ OUT = plan.output
 DATASET = OUT / "{dataset}"
 LOGS = OUT / "logs/{dataset}"
 ENV = "../../envs/dkrlvoc.yaml"
+# The priority of the jobs that all others wait for, and that find what is wrong with the data.
+FIRST = 10
 
 
 wildcard_constraints:

@@ -17,6 +17,7 @@ rule split:
         LOGS / "split.log",
     wildcard_constraints:
         dataset=datasets_where(lambda dataset: not dataset.reuses_own_splits),
+    priority: FIRST
     conda:
         ENV
     resources:

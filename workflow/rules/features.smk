@@ -8,6 +8,7 @@ checkpoint fetch:
         touch(FETCHED / "{dataset}"),
     log:
         LOGS / "fetch.log",
+    priority: FIRST
     localrule: True
     conda:
         ENV
@@ -25,6 +26,7 @@ rule extract:
         shard=DATASET / "work/shards/{shard}.npz",
     log:
         LOGS / "extract.{shard}.log",
+    priority: FIRST
     conda:
         ENV
     threads: threads_of(extraction)
@@ -56,6 +58,7 @@ for number, dataset in enumerate(plan, 1):
             study=dataset.folder / "work/study.npz",
         log:
             OUT / f"logs/{dataset.folder.name}/read.log",
+        priority: FIRST
         conda:
             ENV
         resources:
@@ -80,6 +83,7 @@ rule check_exclusions:
         marker=DATASET / "work/checked",
     log:
         LOGS / "check.log",
+    priority: FIRST
     localrule: True
     conda:
         ENV

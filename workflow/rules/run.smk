@@ -15,7 +15,7 @@ resource_scopes:
 
 def adopt_rules():
     """Called once all rules are defined."""
-    own_rules.extend(set(workflow.rules) - parents_rules)
+    own_rules.extend(rule for rule in workflow.rules if rule not in parents_rules)
     if workflow.is_main_process:
         with one_line_errors():
             plan.protect_files(lambda path: any(rule.is_producer(str(path)) for rule in own_rules))
@@ -41,6 +41,10 @@ def history(wildcards):
     """An input of every first job. Snakemake asks for it once it knows the kind of run, and before it takes the lock."""
     stand_in = begin()
     return plan.history if plan.history.exists() else stand_in.name
+
+
+def stages_of_rules():
+    return {rule.name: Path(rule.snakefile).stem for rule in own_rules if not rule.norun}
 
 
 def current_results():

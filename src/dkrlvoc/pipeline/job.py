@@ -16,7 +16,7 @@ from dkrlvoc.files import before_replacing
 from dkrlvoc.pipeline.fingerprints import of_files
 from dkrlvoc.pipeline.ledger import LOG_START, RECORDS, JobNote, Ledger
 from dkrlvoc.pipeline.resuming import STATE, show_alive
-from dkrlvoc.threads import available_cores
+from dkrlvoc.threads import ONE_THREAD, available_cores
 
 
 @dataclass
@@ -49,9 +49,7 @@ class Job:
 
 
 def start(snakemake: Any) -> Job:
-    # Set before NumPy loads. One BLAS thread is the fastest at these sizes, and gives the same digits on any --cores.
-    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
-        os.environ[variable] = "1"
+    os.environ.update(ONE_THREAD)
     # A user's own estimator may live beside their config, and be named like one of the scripts.
     sys.path.insert(sys.path.index(snakemake.scriptdir) - 1, os.getcwd())
     show_alive()

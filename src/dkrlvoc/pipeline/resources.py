@@ -39,8 +39,8 @@ def bookkeeping(n_samples: int) -> Needs:
 
 
 def extraction(dataset: DatasetPlan, shard: str) -> Needs:
-    # Many shards already fill the cores.
-    threads = 4 if len(dataset.shards) < 4 else 1
+    # Many shards already fill the cores, and the demo's few images are not worth waiting for several.
+    threads = 4 if len(dataset.shards) < 4 and not dataset.demo else 1
     return Needs(threads, (BASE_MB + 2 * LARGE_WORK_MB) / threads, 5 + len(dataset.shards[shard]) / 20)
 
 

@@ -1,0 +1,68 @@
+"""Starts each local job as a copy of one process that has loaded the libraries already.
+
+Loading them takes longer than most jobs of a small study do. Snakemake has no setting for this, so `dkrlvoc run` wraps
+the method by which it starts a script. Plain Snakemake, clusters and conda environments start their jobs as usual.
+"""
+
+import gc
+import multiprocessing
+import os
+import runpy
+import sys
+from multiprocessing import forkserver
+from multiprocessing.connection import wait
+from pathlib import Path
+from subprocess import CalledProcessError
+from threading import Lock
+from typing import Any
+
+from dkrlvoc.threads import ONE_THREAD
+
+LIBRARIES = [
+    "pandas",
+    "scipy.stats",
+    "sklearn.cluster",
+    "sklearn.ensemble",
+    "sklearn.svm",
+    "snakemake.logging",
+    "snakemake.iocontainers",
+    "snakemake.io",
+]
+# Starting a process also collects the exit codes of others, which their own threads would then miss.
+_ONE_AT_A_TIME = Lock()
+
+
+def _run_script(path: str) -> None:
+    # Otherwise each full collection walks through the libraries' objects, and so copies their memory.
+    gc.freeze()
+    try:
+        runpy.run_path(path, run_name="__main__")
+    except Exception:
+        sys.excepthook(*sys.exc_info())
+        sys.exit(1)
+
+
+def start_jobs_warm(scripts: Path) -> None:
+    """Call this before Snakemake is imported, so that the two load side by side."""
+    os.environ.update(ONE_THREAD)
+    forkserver.set_forkserver_preload(LIBRARIES)
+    forkserver.ensure_running()
+
+    from snakemake.script import PythonScript
+
+    start_cold = PythonScript.execute_script
+
+    def execute_script(script: Any, path: str, edit: bool = False) -> None:
+        elsewhere = script.conda_env or script.container_img or script.env_modules or script.shadow_dir
+        if elsewhere or not script.is_local or Path(script.local_path).resolve().parent != scripts:
+            return start_cold(script, path, edit)
+        job = multiprocessing.get_context("forkserver").Process(target=_run_script, args=[path])
+        with _ONE_AT_A_TIME:
+            job.start()
+        wait([job.sentinel])
+        with _ONE_AT_A_TIME:
+            job.join()
+        if job.exitcode:
+            raise CalledProcessError(job.exitcode, script.local_path)
+
+    PythonScript.execute_script = execute_script
