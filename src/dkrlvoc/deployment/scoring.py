@@ -69,7 +69,7 @@ def score_cases(model: Model, cases: Cohort, reject: float | None = None) -> pd.
     scored["calibrated"] &= ~np.array([bool(doubts) for doubts in rows.doubts], dtype=bool)[usable]
 
     table = cases.qc[["sample", "status", "reason"]].astype(object).reset_index(drop=True)
-    read = table["status"].isin(USABLE)
+    read = table["status"].isin(USABLE) & table["sample"].isin(names)
     table = table.join(table.loc[read, ["sample"]].join(scored.set_index("sample"), on="sample").drop(columns="sample"))
     table = table.astype(dict.fromkeys(["flagged", "trained_on", "calibrated", "patient_flagged"], "boolean"))
     table["calibrated"] &= ~(cases.qc["doubted"].to_numpy(bool) & table["calibrated"].notna())

@@ -11,6 +11,7 @@ from dkrlvoc.methods import members, nystrom
 from dkrlvoc.methods.deviation import Directed, Directions, direction_signs
 from dkrlvoc.methods.extent import measure_extent, overshoot
 from dkrlvoc.methods.families import in_each, learn_by_family, score_by_family
+from dkrlvoc.methods.focal import focal_deviations, focal_floor, learn_focal
 from dkrlvoc.selection.calibration import surprise
 from dkrlvoc.selection.detector import Params, Ranker, State, in_chunks, require
 
@@ -28,9 +29,21 @@ def _surprises(references: Array, scores: Array) -> Array:
     return np.array([surprise(reference, row) for reference, row in zip(references, scores, strict=True)])
 
 
+def _z_scores(state: State, X: Array) -> Array:
+    return (X - state["members"]["mean"]) / state["members"]["spread"]
+
+
+def _with_focal_loss(state: State, X: Array, scores: Array) -> Array:
+    """Members average over features, so one that alone has gone the way of the disease sets a floor."""
+    if "focal" not in state:
+        return scores
+    worst = focal_deviations(state["focal"], _z_scores(state, X)).max(axis=1)
+    return np.maximum(scores, focal_floor(surprise(state["focal"]["reference"], worst)))
+
+
 def _guard(state: State, X: Array) -> Array:
     """Kernels level off and robust distances shrug at one wild value, so a very distant row's distance is added."""
-    return overshoot(state["extent"], (X - state["members"]["mean"]) / state["members"]["spread"])
+    return overshoot(state["extent"], _z_scores(state, X))
 
 
 def _stray(lowest: Array, highest: Array, X: Array, spread: Array) -> Array:
@@ -54,7 +67,8 @@ class Ensemble(Directed):
     Parameters
     ----------
     members : Names from `dkrlvoc.methods.members`. None takes the default ones.
-    directions : As in `Deviation`.
+    directions : As in `Deviation`. With a calibrated threshold, a single feature that is far out for the rest of
+        its row, the way of the disease, is then flagged whichever the members are.
     reject, threshold, random_state, max_exact_rows : As in `DKRLVOC`. The training threshold rests on
         leave-one-out scores.
     families : A family's name for each feature. Each family then has members of its own, such as
@@ -119,8 +133,12 @@ class Ensemble(Directed):
         signs = direction_signs(self.directions, X.shape[1])
         exact = len(X) <= max(1, self.max_exact_rows)
         fitted, left_out = learn_by_family(self._members(), self._families(), X, signs, exact, self.random_state)
-        extent = measure_extent((X - fitted["mean"]) / fitted["spread"])
-        state = {"members": fitted, "left_out": left_out, "references": np.sort(left_out, axis=1), "extent": extent}
+        state: State = {"members": fitted, "left_out": left_out, "references": np.sort(left_out, axis=1)}
+        z = _z_scores(state, X)
+        state["extent"] = measure_extent(z)
+        if signs.any() and self.threshold == "calibrated":
+            focal, deviations = learn_focal(z, signs)
+            state["focal"] = focal | {"reference": np.sort(deviations.max(axis=1))}
         return state | {"range": [X.min(axis=0), X.max(axis=0)] if self._knows_nothing() else None}
 
     def anomaly(self, state: State, X: Array) -> Array:
@@ -128,7 +146,7 @@ class Ensemble(Directed):
         if state["range"]:
             lowest, highest = state["range"]
             scores += _stray(lowest, highest, X, state["members"]["spread"])
-        return scores + _guard(state, X)
+        return _with_focal_loss(state, X, scores) + _guard(state, X)
 
     def for_fewer_rows(self, share: float) -> Params:
         return (
@@ -155,7 +173,7 @@ class Ensemble(Directed):
         new = in_chunks(lambda rows: score_by_family(state["members"], rows).T, X_new).T
         both = _surprises(state["references"], np.hstack([state["left_out"], new]))
         means = np.array([both[[everyone.index(name) for name in cast]].mean(axis=0) for cast in casts])
-        return means[:, : -len(X_new)], means[:, -len(X_new) :] + _guard(state, X_new)
+        return means[:, : -len(X_new)], _with_focal_loss(state, X_new, means[:, -len(X_new) :]) + _guard(state, X_new)
 
     def preselect(self, rank: Ranker) -> Params:
         """The members that do best alone."""

@@ -35,13 +35,13 @@ def learn_focal(z: Array, signs: Array) -> tuple[State, Array]:
     # Mean absolute sizes, since one failed segmentation would blunt a region's standard deviation.
     sizes = np.abs(contrasts) * np.sqrt(np.pi / 2)
     total = sizes.sum(axis=0)
-    state["spread"] = _or_endless(total / n)
-    return state, _by_feature(contrasts / _or_endless((total - sizes) / (n - 1)))
+    state["per_sd"] = _inverse(total / n)
+    return state, _by_feature(contrasts * _inverse((total - sizes) / (n - 1)))
 
 
-def _or_endless(spread: Array) -> Array:
-    """What never varied in training shows no focal loss."""
-    return np.where(spread > 1e-12, spread, np.inf)
+def _inverse(spread: Array) -> Array:
+    """Zero for what never varied in training, which then shows no focal loss."""
+    return (spread > 1e-12) / np.maximum(spread, 1e-12)
 
 
 def _by_feature(contrasts: Array) -> Array:
@@ -52,7 +52,7 @@ def _by_feature(contrasts: Array) -> Array:
 
 def focal_deviations(state: State, z: Array) -> Array:
     """For each of the state's `columns`, in SD and positive the way of the disease."""
-    return _by_feature(_contrasts(state, z[:, state["columns"]] @ state["precision"]) / state["spread"])
+    return _by_feature(_contrasts(state, z[:, state["columns"]] @ state["precision"]) * state["per_sd"])
 
 
 def focal_floor(surprise: Array) -> Array:

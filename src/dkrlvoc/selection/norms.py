@@ -35,11 +35,11 @@ def _unknown(terms: list[Term], covariates: Array) -> Array:
 
 def _logged(X: Array, log_from: Array) -> Array:
     """Logs of the columns with a positive `log_from`. Below it they run on straight, so a zero stays finite."""
-    columns = np.flatnonzero(log_from)
-    values, least = X[:, columns], log_from[columns]
-    Y = X.copy()
-    Y[:, columns] = np.log(np.maximum(values, least)) + np.minimum(values / least - 1, 0)
-    return Y
+    logged = log_from > 0
+    if not logged.any():
+        return X
+    above = np.maximum(X, np.where(logged, log_from, 1))
+    return np.where(logged, np.log(above) + X / above - 1, X)
 
 
 def _unlogged(Y: Array, log_from: Array) -> Array:
@@ -79,11 +79,15 @@ def _best_scale(X: Array, rough: _RoughFit, weights: Array) -> tuple[Array, Arra
     """X without gaps and with logs where Box and Cox's likelihood prefers them; and `log_from`."""
     gaps = np.isnan(X)
     least, plain = np.fmin.reduce(X), rough.filled(X, gaps)
-    positive = (least > 0) & (weights.sum() >= PATIENTS_FOR_SHAPE)
-    logs = rough.filled(np.log(X if positive.all() else np.where(positive, X, 1)), gaps)
+    # A measure may be 0 now and then, as a closed ventricle is. A count that is often 0 stays as it is.
+    positive = (least >= 0) & (np.count_nonzero(X == 0, axis=0) < len(X) / 10) & (weights.sum() >= PATIENTS_FOR_SHAPE)
+    log_from = positive * np.where(least > 0, least / 2, np.nan_to_num(plain.mean(axis=0)) / 5)
+    logs = rough.filled(_logged(X, log_from), gaps)
     plain_noise, log_noise = (weights @ np.square(Y - rough(Y)) for Y in (plain, logs))
-    better = positive & (log_noise * np.exp(2 * weights @ logs / weights.sum()) < plain_noise)
-    return np.where(better, logs, plain), np.where(better, least / 2, 0)
+    # A value's slope on the log scale is 1 / value, and that of `log_from` below it.
+    size = weights @ np.maximum(logs * positive, np.log(np.where(positive, log_from, 1))) / weights.sum()
+    better = positive & (log_noise * np.exp(2 * size) < plain_noise)
+    return np.where(better, logs, plain), log_from * better
 
 
 def _leverage(norms: Norms, design: Array) -> Array:
