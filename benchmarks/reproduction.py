@@ -11,11 +11,13 @@ from pathlib import Path
 import commands
 import pandas as pd
 
-from dkrlvoc.evaluation.setup import BRAIN_PENALTIES, KERNEL_FAMILY
+from dkrlvoc.datasets.freesurfer.kind import FreeSurfer
+from dkrlvoc.evaluation.setup import KERNEL_FAMILY
 from dkrlvoc.report.published import published_f1
 from dkrlvoc.tsv import read_tsv
 
 PAGE = commands.ROOT / "docs/reproduction.md"
+OTHER_METHODS = commands.ROOT / "docs/table-4-other-methods.tsv"
 KEY = ["dataset", "task", "features"]
 SMALL_REPEATS = 5
 AUTHORS_SPLITS = ["biomed", "breast_cancer", "colposcopy", "ionosphere", "iris"]
@@ -30,7 +32,7 @@ def authors_config(data):
         f"{name}, k = 1": table(name) | {"methods": ["dkrlvoc"], "grid": {"dkrlvoc": {"n_clusters": [1]}}}
         for name in AUTHORS_SPLITS
     }
-    single, double = {"C": BRAIN_PENALTIES}, {"C": BRAIN_PENALTIES, "C_final": BRAIN_PENALTIES}
+    single, double = {"C": FreeSurfer.penalties}, {"C": FreeSurfer.penalties, "C_final": FreeSurfer.penalties}
     datasets["adni"] = table("alzheimer") | {
         "tasks": [{"target": "CN", "outlier": "AD"}, {"target": "AD", "outlier": "CN"}],
         "feature_sets": {"all": "*", "thickness": "thickness_*", "subcortical": "volume_*", "white_matter": "wm_*"},
@@ -72,6 +74,11 @@ def beside(theirs, ours, names, methods=None):
     return common.markdown(["", *(f"`{method}`" for method in [*methods, "accept_all"])], rows)
 
 
+def row_by_row(theirs, ours):
+    rows = [(key[0], m, theirs.loc[key, m], ours.loc[key, m]) for key in theirs.index for m in theirs]
+    return pd.DataFrame(rows, columns=["dataset", "method", "paper_f1", "our_f1"])
+
+
 def by_method(theirs, ours):
     ours, rows = ours.loc[theirs.index], []
     for method in theirs:
@@ -111,7 +118,6 @@ if __name__ == "__main__":
         "authors' splits": on_authors_splits(authors),
         "table 4 by method": by_method(their_f1(4), small),
         "table 4": beside(their_f1(4), small, ["dataset"], KERNEL_FAMILY),
-        "table 4, other methods": beside(their_f1(4), small, ["dataset"], comparison),
         "table 11": beside(their_f1(11), medium, ["dataset"]),
         "table 13": beside(their_f1(13), medium, ["task"]),
         "table 18": beside(their_f1(18), authors, ["task", "features"]),
@@ -122,3 +128,4 @@ if __name__ == "__main__":
         page, found = re.subn(f"{start}.*?<!-- end -->", f"{start}{table}\n<!-- end -->", page, flags=re.DOTALL)
         assert found == 1, f"{PAGE} has no place for {name}"
     PAGE.write_text(page, encoding="utf-8")
+    row_by_row(their_f1(4)[comparison], small).to_csv(OTHER_METHODS, sep="\t", index=False, float_format="%.2f")

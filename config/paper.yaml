@@ -13,6 +13,7 @@ datasets:
     kind: freesurfer
     path: data/adni/subjects
     labels: data/adni/diagnoses.csv
+    features: [all, thickness, subcortical, white_matter]
     repeats: 20
 
 methods: [ocsvm, svdd, ockelm, vockelm, mlockelm, dkrlvoc]
