@@ -1,6 +1,9 @@
+import made_up
 import pandas as pd
 import pytest
 from brain_files import brain_table, edit, load, load_cases, qc_of, recipe_of, saved, spec_of
+
+from dkrlvoc import adapt, predict
 
 TIV = "EstimatedTotalIntraCranialVol"
 PEOPLE = [f"p{number:02d}" for number in range(12)]
@@ -154,3 +157,17 @@ def test_clinicas_regional_measures(tmp_path):
     cohort = load({"path": str(tmp_path / "caps")})
     assert cohort.features["all"].equals(expected) and cohort.samples["group"].tolist() == ["sub-1"] * 2
     assert load({"path": str(folder)}).features["all"].iloc[0].equals(expected.iloc[1])
+
+
+def test_version_8_is_scored_without_its_csf_and_calibrated_once_adapted(tmp_path):
+    def table_of(prefix, count, csf=1):
+        table = brain_table([f"{prefix}{number}" for number in range(count)], seed=count)
+        table["CSF"] *= csf
+        return saved(tmp_path, table, name=f"{prefix}.csv")["path"]
+
+    spec = made_up.spec_of({"kind": "freesurfer", "path": table_of("old", 40), "features": ["subcortical"]})
+    model = made_up.model_of(made_up.read_study(spec), spec, "deviation")
+    cases = table_of("case", 30, csf=200)
+    before, after = predict(model, cases), predict(adapt(model, table_of("local", 20, csf=200)), cases)
+    assert not before["calibrated"].any() and after["calibrated"].all()
+    assert before["flagged"].sum() <= 8 and after["flagged"].sum() <= 8

@@ -118,6 +118,8 @@ def load_cases(recipe: Recipe, cases: Cases, workers: int) -> Cohort:
     plausibility.screen(scans, summed(names))
     plausibility.compare_sizes(scans, summed(names), recipe.get("typical", {}))
     own = _provenance(scans) | {"typical": plausibility.typical_of(scans, summed(names))}
+    # Older models did not note which CSF they had.
+    recipe = {"outer_csf": min(recipe["versions"], default="") >= "8"} | recipe
     for scan in usable(scans):
         _compare_with_training(scan, recipe)
     # The cases' own versions and sizes, which a model that is adapted to them takes over.
@@ -145,9 +147,7 @@ def _compare_with_training(scan: Scan, recipe: Recipe) -> None:
         scan.doubt(BrainReason.OTHER_FIELD, text)
     if BrainReason.OLD_TOTALS in dict(scan.findings) and not recipe.get("old_totals"):
         scan.doubted = True
-    # Older models did not note which CSF they had.
-    outer = recipe.get("outer_csf", bool(versions) and min(versions) >= "8")
-    if CSF in recipe["feature_names"] and scan.has_outer_csf != outer:
+    if CSF in recipe["feature_names"] and scan.has_outer_csf != recipe["outer_csf"]:
         scan.warn(BrainReason.OTHER_CSF)
         del scan.measures["CSF"]
 

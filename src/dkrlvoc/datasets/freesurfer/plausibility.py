@@ -93,7 +93,7 @@ def _check_volumes(scan: Scan, blocks: list[list[float]]) -> None:
     elif filling > DOUBTFUL_FILLING:
         scan.warn(BrainReason.DOUBTFUL_TIV, f"doubtful {size}: {fit}")
     elif filling < LOW_FILLING and {CORTEX, WHITE_MATTER} <= scan.measures.keys():
-        text = f"doubtful {size}: the brain fills only {filling:.0%} of it, so the TIV is too large or atrophy severe"
+        text = f"doubtful {size}: the brain fills only {filling:.0%} of it, so it may be too large, or atrophy severe"
         scan.warn(BrainReason.DOUBTFUL_TIV, text)
 
 
@@ -138,5 +138,5 @@ def compare_sizes(scans: list[Scan], names: list[str], typical: Typical) -> None
                     scan.doubt(BrainReason.TOO_THICK, f"its whole cortex is {share} as thick as the cohort's")
             elif abs(excess) > limit and BrainReason.DOUBTFUL_TIV not in dict(scan.findings):
                 cause = "too small" if excess > 0 else "too large, or atrophy severe"
-                text = f"doubtful TIV: the brain fills {share} its usual share of it, so the TIV is {cause}"
+                text = f"doubtful TIV: the brain fills {share} its usual share of it, so the TIV may be {cause}"
                 (scan.doubt if excess > 0 else scan.warn)(BrainReason.DOUBTFUL_TIV, text)
