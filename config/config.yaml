@@ -3,9 +3,9 @@
 # With no dataset named, the demo in config/demo.yaml runs, in demo-results/.
 datasets: {}
 
-# Left empty: ocsvm, svdd, ockelm, vockelm, mlockelm, dkrlvoc and ensemble, and deviation for FreeSurfer data.
+# Left empty: ocsvm, svdd, ockelm, vockelm, mlockelm, dkrlvoc, ensemble and guided, and deviation for FreeSurfer data.
 methods:
-models: [dkrlvoc, ensemble]
+models: [dkrlvoc, ensemble, guided]
 protocols: [paper, strict]
 conventions: equations
 reject: 0.1

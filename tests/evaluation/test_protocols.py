@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -55,8 +56,14 @@ def test_saved_splits_are_reused_whatever_the_seed(tmp_path):
         splits_for(study, again)
 
 
-@pytest.mark.parametrize("protocol", ["paper", "strict"])
-@pytest.mark.parametrize("method", [Method("dkrlvoc", {"n_clusters": [1, 2]}), Method("ensemble")], ids=str)
+@pytest.mark.parametrize(
+    ("method", "protocol"),
+    [
+        *product([Method("dkrlvoc", {"n_clusters": [1, 2]}), Method("ensemble")], ["paper", "strict"]),
+        (Method("guided"), "strict"),
+    ],
+    ids=str,
+)
 def test_test_rows_change_no_scaler_choice_or_threshold(tmp_path, monkeypatch, method, protocol):
     table = visits().assign(age=np.arange(60) * 7 % 31, site=["north", "south", "west"] * 20)
     table.loc[::7, "x0"] = np.nan

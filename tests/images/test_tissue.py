@@ -8,6 +8,7 @@ from dkrlvoc.datasets.images.features import stain, tissue
 from dkrlvoc.datasets.images.features.quantiles import even_shares, quantiles
 from dkrlvoc.datasets.images.features.texture import MEASURES, texture
 from dkrlvoc.datasets.images.features.tissue_words import tissue_families, tissue_words
+from dkrlvoc.deployment.explanations import explain
 
 N_STAIN = len(stain.FEATURE_NAMES)
 
@@ -94,3 +95,15 @@ def test_only_tissue_has_families_and_words():
     assert set(families.values()) == {"staining", "contrast", "texture", "patterns"}
     for other in (stain.FEATURE_NAMES, ["age", *names], []):
         assert tissue_words(other) == tissue_families(other) == []
+
+
+def test_deviations_name_three_different_things():
+    z = np.zeros((1, len(tissue.FEATURE_NAMES)))
+    sizes = {"hematoxylin_level1_amount_q94": 6, "hematoxylin_level2_amount_q81": 5, "eosin_octave3_pattern8": -4}
+    for name, size in (sizes | {"hematoxylin_octave2_pattern9": 3, "eosin_octave0_skew": 2}).items():
+        z[0, tissue.FEATURE_NAMES.index(name)] = size
+    assert explain(z, np.abs(z), np.zeros(z.size, dtype=bool), tissue.FEATURE_NAMES)[0].split("; ") == [
+        "haematoxylin staining in the densest areas +6.0 SD",
+        "pale holes in cytoplasm and stroma (coarse scale) −4.0 SD",
+        "disordered texture of nuclei (medium scale) +3.0 SD",
+    ]

@@ -66,8 +66,8 @@ def test_defaults_depend_on_the_kind():
     images, brains, table = (spec_of({"kind": kind, "path": "data"}) for kind in ("breakhis", "freesurfer", "table"))
     assert [spec["test_size"] for spec in (images, brains, table)] == [0.2, 0.2, 0.5]
     assert [spec["repeats"]["strict"] for spec in (images, brains, table)] == [1, 5, 5]
-    assert [spec["methods"][-1]["name"] for spec in (images, brains)] == ["ensemble", "deviation"]
-    assert len(spec_of({"kind": "table", "path": "data"}, methods="all")["methods"]) == 19
+    assert [spec["methods"][-2]["name"] for spec in (images, brains)] == ["ensemble", "deviation"]
+    assert len(spec_of({"kind": "table", "path": "data"}, methods="all")["methods"]) == 20
 
 
 @pytest.mark.parametrize(("name", "n_datasets"), [("paper", 2), ("benchmarks", 17), ("template", 4)])

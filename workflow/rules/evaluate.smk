@@ -1,5 +1,5 @@
 # The tables that stay in each dataset's folder, and those to which each dataset contributes its rows.
-OWN_TABLES = ["predictions.tsv", "deviations.tsv", "subgroups.tsv", "confounding.tsv"]
+OWN_TABLES = ["predictions.tsv", "deviations.tsv", "subgroups.tsv", "confounding.tsv", "left_out.tsv"]
 JOINED_TABLES = [
     f"{name}.tsv" for name in ("metrics", "intervals", "parameters", "timings", "f1_by_reject", "f1_by_test_size")
 ]

@@ -9,7 +9,7 @@ from dkrlvoc.config.bundle import bundled_yaml
 from dkrlvoc.config.validation import Kinds, config_error, plain, validate
 from dkrlvoc.errors import suggest
 from dkrlvoc.files import file_name
-from dkrlvoc.methods.registry import METHODS
+from dkrlvoc.methods.registry import GUIDED, METHODS
 
 DEMO_OUTPUT = "demo-results"
 DEFAULT_METHODS = ["ocsvm", "svdd", "ockelm", "vockelm", "mlockelm", "dkrlvoc", "ensemble"]
@@ -24,16 +24,19 @@ def _listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value] if value else []
 
 
-def _methods(given: Any, directed: bool, where: list[str]) -> dict[str, dict[str, Any]]:
+def _methods(given: Any, directed: bool, protocols: list[str], where: list[str]) -> dict[str, dict[str, Any]]:
     """Each method's entry by its name. Deviation is of use only where the direction of disease is known."""
-    everything = [name for name in METHODS if directed or name != "deviation"]
-    entries = _listed(given) or DEFAULT_METHODS + ["deviation"] * directed
+    usable = {"deviation": directed, GUIDED: protocols != ["paper"]}
+    everything = [name for name in METHODS if usable.get(name, True)]
+    entries = _listed(given) or DEFAULT_METHODS + [name for name in usable if usable[name]]
     methods: dict[str, dict[str, Any]] = {}
     for entry in (one for listed in entries for one in (everything if listed == "all" else [listed])):
         method = {"name": entry} if isinstance(entry, str) else dict(entry)
         name = method["name"]
         if "estimator" in method and name in (*METHODS, "accept_all"):
             raise config_error(where, f"'{name}' is a built-in method. Give your estimator another name.")
+        if name == GUIDED and not usable[GUIDED]:
+            raise config_error(where, "guided does not run under `paper`. Add `strict` to `protocols`, or remove it.")
         if name != "accept_all":
             if "estimator" not in method and name not in METHODS:
                 raise config_error(where, f"unknown method '{name}'. {suggest(name, METHODS, most=30)}")
@@ -82,7 +85,8 @@ def _dataset(name: str, given: dict[str, Any], config: dict[str, Any], kinds: Ki
         cases = keys["apply_to"] if isinstance(keys["apply_to"], dict) else {"path": keys["apply_to"]}
         keys["apply_to"] = cases | {"path": _listed(cases.get("path", source.path))}
     where = ["datasets", name, "methods"] if "methods" in given else ["methods"]
-    return _with_grids(name, keys, _methods(keys.get("methods"), source.disease_directions() is not None, where))
+    directed = source.disease_directions() is not None
+    return _with_grids(name, keys, _methods(keys.get("methods"), directed, keys["protocols"], where))
 
 
 def _with_home(value: Any) -> Any:

@@ -6,6 +6,7 @@ import numpy as np
 
 from dkrlvoc.arrays import Array
 from dkrlvoc.datasets.freesurfer.morphometry import disease_direction
+from dkrlvoc.datasets.images.features.tissue_words import tissue_words
 from dkrlvoc.methods.focal import focal_deviations, learn_focal
 from dkrlvoc.selection.calibration import FOLDS, HeldOut, hold_out
 from dkrlvoc.selection.folds import patient_weights
@@ -62,14 +63,20 @@ def readable(name: str) -> str:
 
 def explain(z: Array, sizes: Array, constant: Array, names: Sequence[str]) -> list[str]:
     """For each row, such as "hippocampus −3.1 SD; amygdala −2.4 SD". `sizes` are the features' `unusualness`."""
-    labels = [readable(name) for name in names]
+    labels = tissue_words(names) or [readable(name) for name in names]
 
     def phrase(feature: int, value: float) -> str:
         # A feature that never varied in training has no SD, so its difference is in its own units.
         size = f"{value:+.3g} (constant in training)" if constant[feature] else f"{value:+.1f} SD"
         return f"{labels[feature]} {size.replace('-', '−')}"
 
-    largest = np.argsort(-sizes, axis=1, kind="stable")[:, :SHOWN_FEATURES]
-    return [
-        "; ".join(phrase(f, row[f]) for f in top if abs(row[f]) > 1e-9) for row, top in zip(z, largest, strict=True)
-    ]
+    def phrases(row: Array, order: Array) -> str:
+        # Close relatives can share their words, and then the most unusual speaks for all.
+        named: dict[str, str] = {}
+        for feature in order:
+            if len(named) == SHOWN_FEATURES or abs(row[feature]) <= 1e-9:
+                break
+            named.setdefault(labels[feature], phrase(feature, row[feature]))
+        return "; ".join(named.values())
+
+    return [phrases(row, order) for row, order in zip(z, np.argsort(-sizes, axis=1, kind="stable"), strict=True)]

@@ -17,9 +17,9 @@ from dkrlvoc.errors import NotComputable
 from dkrlvoc.evaluation.design import covariate_levels, covariate_types, usable_labels
 from dkrlvoc.evaluation.outcomes import note_on_gaps
 from dkrlvoc.evaluation.protocols import reason_for
-from dkrlvoc.evaluation.setup import directions_in, make_setup
+from dkrlvoc.evaluation.setup import directions_in, make_method, make_setup
 from dkrlvoc.evaluation.splits import random_stream
-from dkrlvoc.evaluation.training import Rows, train
+from dkrlvoc.evaluation.training import Rows, train, why_skipped
 from dkrlvoc.methods.deviation import direction_signs, directions_by_name
 from dkrlvoc.selection.folds import coarsest_divisible
 from dkrlvoc.selection.preparation import ready_for_gaps
@@ -34,13 +34,16 @@ def _fit_family(study: Study, fitting: Fitting, method: Method, features: str, t
     levels = covariate_levels(cohort.covariates[is_target] if len(cohort.covariates) else cohort.covariates)
     types, rows = covariate_types(levels), Rows.of(cohort, features, levels)
     setup = make_setup(fitting, method, cohort, features, "strict")
+    if reason := why_skipped(setup, rows, tasks[0]):
+        raise NotComputable(reason)
     trained = train(setup, rows, tasks, random_stream(fitting.seed, "models"))
     names = list(cohort.features[features])
     own = {"feature_set": features, "feature_names": names, "covariates": types}
     signs = direction_signs(directions_by_name(directions_in(fitting.directions, cohort, features), names), len(names))
     patients = coarsest_divisible(rows.groupings, is_target)[is_target]
     norms, focal, worst = learn_explanation(rows.X[is_target], list(types.values()), signs, patients)
-    marks = learn_marks(rows.X[is_target], len(types))
+    is_guide = np.isin(labels, tasks[0].outlier) & setup.detector.method.learns_outliers
+    marks = learn_marks(rows.X[is_target | is_guide], len(types))
     # The tasks have the same targets, and so the same preparation.
     preparation = ready_for_gaps(trained[0].model.state_["preparation"], rows.X[is_target])
     models = [
@@ -60,6 +63,7 @@ def _fit_family(study: Study, fitting: Fitting, method: Method, features: str, t
             held_out_worst=asdict(worst),
             n_train=int(is_target.sum()),
             n_train_patients=cohort.samples["group"][is_target].nunique(),
+            n_labelled_patients=fit.n_labelled_patients,
             note="; ".join(filter(None, [note_on_gaps(cohort, labels, task.target), fit.note])),
             written_by=__version__,
         )
@@ -72,8 +76,10 @@ def _fit_family(study: Study, fitting: Fitting, method: Method, features: str, t
 
 def fit_models(study: Study, fitting: Fitting, method: Method) -> Iterator[tuple[Task, str, Model | str]]:
     """For each task and feature set, its model or the reason why there is none."""
+    # Tasks with the same targets share their fits, unless the method learns from the outliers too.
+    alone = make_method(method).learns_outliers
     for features in study.cohort.features:
-        for tasks in by_target(study.tasks).values():
+        for tasks in [[task] for task in study.tasks] if alone else by_target(study.tasks).values():
             try:
                 models: list[Model] | list[str] = _fit_family(study, fitting, method, features, tasks)
             except Exception as error:  # One task's failure must not cost the other models.

@@ -55,6 +55,8 @@ class Model:
     written_by: str
     # A number for the patient of each held-out score.
     held_out_patients: Array | None = None
+    # How many patients' outliers `guided` learnt from.
+    n_labelled_patients: int = 0
     # What finds loss in one feature, where the way of the disease is known.
     focal: dict[str, Any] | None = None
     # The fields of a HeldOut, for each held-out target's most unusual feature.
@@ -140,7 +142,7 @@ def _check_parts(model: Model) -> None:
         _require(patients.shape == scores.shape and patients.max() < len(scores), "held_out_patients")
         _require(np.bincount(patients).all(), "held_out_patients")
     _require(all(np.isfinite(array).all() for array in arrays_in(model.state["detector"])), "state")
-    _require(model.params["threshold"] == "calibrated", "threshold")
+    _require(model.detector.threshold == "calibrated", "threshold")
     model.detector.check_params()
 
     probes = np.full((2, len(names) + len(model.levels)), [[np.nan], [1.0]])

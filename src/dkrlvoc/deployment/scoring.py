@@ -29,6 +29,7 @@ COLUMNS = [
     "visit",
 ]
 TRAINED_ON = "the model was trained on this row, so it looks more normal than it is"
+GUIDED_BY = "the model learnt this row's label, so its score is no test"
 
 
 def _caveats(model: Model, reject: float) -> list[str]:
@@ -77,11 +78,12 @@ def score_cases(model: Model, cases: Cohort, reject: float | None = None) -> pd.
     # Each case's further reasons, after those of its reader.
     refusals, doubts = dict(zip(names, rows.refusals, strict=True)), dict(zip(names, rows.doubts, strict=True))
     caveats, remarks = _caveats(model, reject), []
+    known = GUIDED_BY if model.n_labelled_patients else TRAINED_ON
     for name, status, reason, trained_on in table.loc[read, ["sample", "status", "reason", "trained_on"]].to_numpy():
         if refusals[name]:
             status, more = "excluded", [refusals[name]]
         else:
-            more = [doubt for doubt in doubts[name] if doubt not in reason] + [TRAINED_ON] * int(trained_on)
+            more = [doubt for doubt in doubts[name] if doubt not in reason] + [known] * int(trained_on)
             status, more = "warning" if more else status, more + caveats
         remarks.append((status, "; ".join(filter(None, [reason, *more]))))
     table.loc[read, ["status", "reason"]] = np.array(remarks, dtype=object).reshape(-1, 2)

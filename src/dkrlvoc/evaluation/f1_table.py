@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from dkrlvoc.evaluation.outcomes import ACCEPT_ALL
+from dkrlvoc.methods.registry import GUIDED
 
 AVERAGE = "Average"
 
@@ -40,6 +41,7 @@ def f1_table(metrics: pd.DataFrame, is_pooled: pd.Series, rows: Sequence[str] = 
         (metrics["protocol"] != "paper") & (metrics["method"] != ACCEPT_ALL) & ~metrics["calibrated"].astype(bool)
     )
     own = metrics.assign(doubtful=doubtful, pooled=is_pooled)[metrics["level"] == "sample"]
+    own = own[own["method"] != GUIDED]
     names = own.drop_duplicates(list(rows)).reset_index(drop=True)
     cells = own.groupby([own.groupby(list(rows), sort=False).ngroup(), "method"])
     methods = own["method"].unique()

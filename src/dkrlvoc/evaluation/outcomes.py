@@ -52,15 +52,18 @@ class Outcome:
     fit_seconds: float = 0.0
     # Pairs of δ and the test F1 at that δ, the other parameters being those chosen.
     f1_by_reject: list[tuple[float, float]] = field(default_factory=list)
+    # Of `guided`: the outlier patients that it learnt from, and for each label what changes if it learns without it.
+    n_labelled_patients: int = 0
+    left_out: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     @property
     def has_result(self) -> bool:
         """Even if that is empty, as at a site with nobody of this task."""
         return len(self.rows) > 0 or self.status == OK
 
-    def failed(self, reason: str) -> "Outcome":
+    def without_result(self, status: str) -> "Outcome":
         where = self.task, self.features, self.protocol, self.method, self.repeat, self.fold, self.test_size
-        return Outcome(*where, status=f"failed: {reason}")
+        return Outcome(*where, status=status)
 
 
 def why_not_evaluable(is_target: Array, division: Round) -> str:

@@ -2,6 +2,7 @@
 
 import traceback
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -11,14 +12,16 @@ from joblib import Parallel, delayed, parallel_config
 from dkrlvoc.arrays import Array
 from dkrlvoc.config.settings import Fitting, Method, Sweep
 from dkrlvoc.datasets.study import Study
+from dkrlvoc.datasets.tasks import Task
 from dkrlvoc.errors import NotComputable
 from dkrlvoc.evaluation.covariate_checks import covariate_doubts
 from dkrlvoc.evaluation.design import Levels, count_unseen_levels, covariate_levels, levels_under
+from dkrlvoc.evaluation.headline import preferred
 from dkrlvoc.evaluation.new_site import adapted_outcomes
 from dkrlvoc.evaluation.outcomes import OK, Outcome, adapted_copies, blank_outcomes
 from dkrlvoc.evaluation.setup import Setup, make_setup
 from dkrlvoc.evaluation.splits import NEW_SITE, Round, random_stream, rounds
-from dkrlvoc.evaluation.training import Rows, Trained, refit, train
+from dkrlvoc.evaluation.training import Rows, Trained, refit, train, why_skipped
 from dkrlvoc.selection.calibration import MIN_CALIBRATION_PATIENTS, patient_means
 from dkrlvoc.selection.detector import Training
 from dkrlvoc.selection.folds import codes
@@ -107,8 +110,29 @@ def run_round(
                 ]
     except Exception as error:  # One method's failure on one task must not cost the other results.
         reason = reason_for(error)
-        return [outcome.failed(reason) for outcome in outcomes + adapted_copies(outcomes)]
+        return [outcome.without_result(f"failed: {reason}") for outcome in outcomes + adapted_copies(outcomes)]
     return outcomes + adapted
+
+
+def run_guided_round(
+    setup: Setup, rows: Rows, covariates: pd.DataFrame, division: Round, seed: int, blanks: list[Outcome], unseen: bool
+) -> list[Outcome]:
+    """As `run_round`, for a method that learns from outliers. With `unseen` it also learns without each label."""
+
+    def run(task: Task, blank: Outcome) -> list[Outcome]:
+        if blank.status == OK and (reason := why_skipped(setup, rows, task)):
+            blank = blank.without_result(f"skipped: {reason}")
+        return run_round(setup, rows, covariates, replace(division, tasks=[task]), seed, [replace(blank, left_out={})])
+
+    outcomes = []
+    for task, blank in zip(division.tasks, blanks, strict=True):
+        outcome, *adapted = run(task, blank)
+        labels = [label for label in task.outlier if label in rows.labels]
+        for label in labels if unseen and outcome.has_result and len(labels) > 1 else ():
+            (without,) = run(task._replace(outlier=tuple(other for other in labels if other != label)), blank)
+            outcome.left_out[label] = {name: getattr(without, name) for name in ("status", "rows", "scores", "flagged")}
+        outcomes += [outcome, *adapted]
+    return outcomes
 
 
 def evaluate(
@@ -122,13 +146,19 @@ def evaluate(
     sweep: Sweep | None = None,
 ) -> list[Outcome]:
     cohort = study.cohort
-    calls = []
+    calls, leading = [], preferred("features", cohort.features)
     for features, protocol in product((name for name in feature_sets if name in cohort.features), protocols):
         levels = levels_under("paper" if protocol == "sweep" else protocol, cohort)
         rows, covariates = Rows.of(cohort, features, levels), cohort.covariates[list(levels)]
         for division in rounds(study, splits, protocol, sweep):
             setup = make_setup(fitting, method, cohort, features, division.protocol)
             blanks = blank_outcomes(cohort, division, features, method.name)
-            calls.append(delayed(run_round)(setup, rows, covariates, division, fitting.seed, blanks))
+            given = setup, rows, covariates, division, fitting.seed, blanks
+            if not setup.detector.method.learns_outliers:
+                calls.append(delayed(run_round)(*given))
+            elif division.protocol != "paper":
+                # Each label left out costs a further fit, so that is done in one repeat, on one feature set.
+                first = protocol == "strict" and division.repeat == 1
+                calls.append(delayed(run_guided_round)(*given, first and features == leading))
     with parallel_config("loky", inner_max_num_threads=1):
         return [outcome for outcomes in Parallel(max(1, min(workers, len(calls))))(calls) for outcome in outcomes]

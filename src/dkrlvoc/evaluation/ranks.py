@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from dkrlvoc.methods.registry import SAME_MODEL
+from dkrlvoc.methods.registry import GUIDED, SAME_MODEL
 
 COLUMNS = ["dataset", "features", "protocol", "method", "mean_rank", "n_tasks", "friedman_chi2", "friedman_p"]
 ALL_DATASETS = "(all)"
@@ -43,7 +43,8 @@ def _ranked(metrics: pd.DataFrame) -> pd.DataFrame:
 def ranks_table(metrics: pd.DataFrame, pooled: dict[str, str]) -> pd.DataFrame:
     """Within each dataset and feature set, and across the datasets in `pooled`, each on the feature set named."""
     parts = []
-    for protocol, rows in metrics[metrics["level"] == "sample"].groupby("protocol", sort=False):
+    one_class = metrics[(metrics["level"] == "sample") & (metrics["method"] != GUIDED)]
+    for protocol, rows in one_class.groupby("protocol", sort=False):
         if len(pooled) > 1 and len(chosen := rows[rows["features"] == rows["dataset"].map(pooled)]):
             parts.append(_ranked(chosen).assign(dataset=ALL_DATASETS, features="", protocol=protocol))
         for (dataset, features), own in rows.groupby(["dataset", "features"], sort=False):

@@ -14,6 +14,7 @@ from dkrlvoc.evaluation.confounding import Matching
 from dkrlvoc.evaluation.intervals import Tested
 from dkrlvoc.evaluation.outcomes import ACCEPT_ALL, OK, Outcome
 from dkrlvoc.evaluation.splits import random_stream
+from dkrlvoc.methods.registry import GUIDED
 from dkrlvoc.selection.calibration import patient_means
 from dkrlvoc.selection.folds import codes
 
@@ -35,7 +36,7 @@ INTERVAL_COLUMNS = [
 REFERENCE_METHOD = "dkrlvoc"
 
 
-def _grouped(outcomes: Iterable[Outcome], names: Sequence[str]) -> dict[tuple[Any, ...], list[Outcome]]:
+def grouped(outcomes: Iterable[Outcome], names: Sequence[str]) -> dict[tuple[Any, ...], list[Outcome]]:
     groups: dict[tuple[Any, ...], list[Outcome]] = {}
     for outcome in outcomes:
         groups.setdefault(tuple(getattr(outcome, name) for name in names), []).append(outcome)
@@ -82,7 +83,7 @@ def _by_covariates(folds: list[Outcome], matching: Matching, patients: Array, le
 def metrics_table(study: Study, outcomes: list[Outcome]) -> pd.DataFrame:
     pooler, records = Pooler(study), []
     matchings = {task.name: Matching(study, task) for task in study.tasks}
-    for folds in _grouped(outcomes, [*KEY, "test_size"]).values():
+    for folds in grouped(outcomes, [*KEY, "test_size"]).values():
         folds = [fold for fold in folds if len(fold.rows) or not fold.has_result] or folds
         verdicts = pooler.verdicts(folds)
         worst = min(folds, key=lambda fold: (len(fold.rows) > 0, fold.status == OK))
@@ -98,14 +99,16 @@ def metrics_table(study: Study, outcomes: list[Outcome]) -> pd.DataFrame:
                     zip(COUNTS, (*counts, *training, sum(fold.n_unseen_site for fold in folds)), strict=True)
                 )
                 record |= _by_covariates(folds, matchings[folds[0].task], pooler.patients, level)
+                if record["method"] == GUIDED:
+                    record["n_labelled_patients"] = min(fold.n_labelled_patients for fold in folds)
                 if worst.status == OK and np.isnan(tested.flagged).any():
                     record |= {"calibrated": False, "status": "no calls: too few training patients to call a patient"}
                 elif worst.status == OK and not tested.is_outlier.any():
                     record["status"] = "no outliers: only false alarms can be measured"
             records.append(record)
     columns = [*KEY, "test_size", "level", *METRICS, *COUNTS, "calibrated", "status", "note"]
-    table = pd.DataFrame(records, columns=[*columns, "n_uncovered", "auroc_matched"])
-    return table.astype(dict.fromkeys([*COUNTS, "n_uncovered"], "Int64"))
+    table = pd.DataFrame(records, columns=[*columns, "n_uncovered", "auroc_matched", "n_labelled_patients"])
+    return table.astype(dict.fromkeys([*COUNTS, "n_uncovered", "n_labelled_patients"], "Int64"))
 
 
 def interval_records(methods: dict[str, list[Tested]], seed: int) -> Iterator[dict[str, Any]]:
@@ -145,10 +148,10 @@ def intervals_table(study: Study, outcomes: list[Outcome], seed: int) -> pd.Data
     """For every protocol but `paper`: means over repeats, with intervals and differences from DKRLVOC."""
     pooler, records = Pooler(study), []
     held_out = (outcome for outcome in outcomes if outcome.protocol != "paper")
-    for group in _grouped(held_out, KEY[:3]).values():
+    for group in grouped(held_out, KEY[:3]).values():
         pooled = {
-            method: [pooler.verdicts(folds) for folds in _grouped(own, ["repeat"]).values()]
-            for (method,), own in _grouped(group, ["method"]).items()
+            method: [pooler.verdicts(folds) for folds in grouped(own, ["repeat"]).values()]
+            for (method,), own in grouped(group, ["method"]).items()
         }
         found: list[dict[str, Any]] = []
         for level in ("sample", "patient"):

@@ -12,6 +12,7 @@ from dkrlvoc.datasets.tasks import Task
 from dkrlvoc.evaluation.design import Levels, design_matrix, usable_labels
 from dkrlvoc.evaluation.setup import Setup
 from dkrlvoc.evaluation.splits import FOLDS, target_strata, unit_groupings
+from dkrlvoc.methods.guidance import too_few_guides
 from dkrlvoc.selection.calibration import CalibrationWarning
 from dkrlvoc.selection.detector import ApproximationWarning, Params, Training
 from dkrlvoc.selection.folds import coarsest_divisible, codes, deal, splits_of
@@ -44,6 +45,9 @@ class Rows:
             design_matrix(cohort, features, levels), usable_labels(cohort, features), named, unit_groupings(cohort)
         )
 
+    def count_patients(self, labels: tuple[str, ...]) -> int:
+        return len(np.unique(self.groupings[0][np.isin(self.labels, labels)]))
+
     def only(self, mask: Array, folds: Array | None) -> "Rows":
         groupings, units = ([values[mask] for values in nested] for nested in (self.groupings, self.units))
         return Rows(self.X[mask], self.labels[mask], groupings, units, None if folds is None else folds[mask])
@@ -58,6 +62,7 @@ class Trained:
     note: str
     search_seconds: float
     fit_seconds: float
+    n_labelled_patients: int = 0
 
 
 def refit(setup: Setup, params: Params, training: Training) -> Prepared:
@@ -81,8 +86,23 @@ def _for_all_rows(setup: Setup, params: Params, times: float) -> Params:
     return params | {name: value for name, value in rescaled.items() if name in params.keys() - fixed}
 
 
+def why_skipped(setup: Setup, rows: Rows, task: Task) -> str:
+    """Why a method that learns from outliers cannot take on this task, or "". `rows` are the whole cohort."""
+    return too_few_guides(rows.count_patients(task.outlier)) if setup.detector.method.learns_outliers else ""
+
+
+def _train_with_outliers(setup: Setup, side: Rows, task: Task) -> Trained:
+    """There is nothing to search."""
+    is_target, is_outlier = np.isin(side.labels, task.target), np.isin(side.labels, task.outlier)
+    groups, started = coarsest_divisible(side.groupings, is_target), time.perf_counter()
+    model = refit(setup, {}, Training(side.X[is_target], groups[is_target], side.X[is_outlier], groups[is_outlier]))
+    return Trained(model, {}, "none", np.nan, "", 0.0, time.perf_counter() - started, side.count_patients(task.outlier))
+
+
 def train(setup: Setup, side: Rows, tasks: list[Task], rng: np.random.Generator) -> list[Trained]:
     """A model for each task. The tasks have the same targets, so they share one search and equal refits."""
+    if setup.detector.method.learns_outliers:
+        return [_train_with_outliers(setup, side, task) for task in tasks]
     is_target = np.isin(side.labels, tasks[0].target)
     units = coarsest_divisible(side.units, is_target)
     groups = coarsest_divisible(side.groupings, is_target)
@@ -109,14 +129,10 @@ def train(setup: Setup, side: Rows, tasks: list[Task], rng: np.random.Generator)
     search_seconds = (time.perf_counter() - started) / len(tasks)
 
     fits: dict[str, tuple[Prepared, float]] = {}
-    trained = []
-    for task, choice in zip(tasks, choices, strict=True):
+    trained, training = [], Training(side.X[is_target], groups[is_target])
+    for choice in choices:
         params = _for_all_rows(setup, choice.params, is_target.sum() / searched.sum())
-        training, key = Training(side.X[is_target], groups[is_target]), repr(params)
-        if setup.detector.method.learns_outliers:
-            shown = np.isin(side.labels, task.outlier)
-            training, key = training._replace(outliers=side.X[shown], outlier_groups=groups[shown]), task.name
-        if key not in fits:
+        if (key := repr(params)) not in fits:
             started = time.perf_counter()
             fits[key] = refit(setup, params, training), time.perf_counter() - started
         model, fit_seconds = fits[key]

@@ -24,7 +24,11 @@ METHODS = {
     "ocelm": "dkrlvoc.methods.ocelm.OCELM",
     "deviation": "dkrlvoc.methods.deviation.Deviation",
     "ensemble": "dkrlvoc.methods.ensemble.Ensemble",
+    "guided": "dkrlvoc.methods.guided.Guided",
 }
+
+# It learns from outliers too, so it has no place in the paper's protocol, tables or ranks.
+GUIDED = "guided"
 
 # With the same RBF width and nu these are one model, so the workflow fits it once.
 SAME_MODEL = {"svdd": "ocsvm"}

@@ -13,7 +13,7 @@ from dkrlvoc.datasets.keys import Cases
 from dkrlvoc.datasets.kind import is_absent
 from dkrlvoc.datasets.registry import source_of
 from dkrlvoc.files import file_name
-from dkrlvoc.methods.registry import METHODS, SAME_MODEL
+from dkrlvoc.methods.registry import GUIDED, METHODS, SAME_MODEL
 from dkrlvoc.pipeline import fingerprints
 from dkrlvoc.pipeline.resuming import STATE
 
@@ -129,7 +129,11 @@ class DatasetPlan:
         return [self.folder / f"features/{file_name(name)}.tsv" for name in self.source.set_names()]
 
     def outcome_files(self) -> list[Path]:
-        jobs = product(dict.fromkeys(self.fitted_as.values()), self.parts)
+        jobs = [
+            (method, name)
+            for method, (name, part) in product(dict.fromkeys(self.fitted_as.values()), self.parts.items())
+            if method != GUIDED or set(part.protocols) - {"paper", "sweep"}
+        ]
         return [self.folder / f"work/outcomes/{file_name(method)}/{part}.npz" for method, part in jobs]
 
     def f1_files(self) -> dict[str, tuple[str, str]]:

@@ -13,7 +13,7 @@ METHOD_NAMES = {
     "autoencoder": "Auto-encoder", "pca": "PCA", "mst": "MST", "kcenters": "k-centers", "mpm": "MPM", "lpdd": "LPDD",
     "ocsvm": "OCSVM", "svdd": "SVDD", "ockelm": "OCKELM", "vockelm": "VOCKELM", "mlockelm": "ML-OCKELM",
     "dkrlvoc": "DKRLVOC", "ocelm": "OCELM", "deviation": "Deviation", "ensemble": "Ensemble",
-    "accept_all": "Accept all",
+    "guided": "Guided", "accept_all": "Accept all",
 }  # fmt: skip
 METRIC_NAMES = {
     "detection_rate": "Detected", "false_alarm_rate": "False alarms", "auroc": "AUROC", "f1": "F1",

@@ -31,6 +31,15 @@ def checked_groups(groups: ArrayLike | None) -> Array | None:
     return codes(np.asarray(groups))
 
 
+def checked_targets(y: ArrayLike) -> Array:
+    """Which rows a caller's `y` marks as targets."""
+    labels = np.ravel(y)
+    is_target = labels == 1
+    if not is_target.any() or not (is_target | (labels == -1)).all():
+        raise ValueError("y must be +1 for targets and -1 for outliers, with at least one target")
+    return is_target
+
+
 def linked(*groupings: Array) -> Array:
     """Units that keep together all samples sharing a value in any of the groupings."""
     n = len(groupings[0])
@@ -97,3 +106,12 @@ def deal(units: Array, strata: Array, n_folds: int, rng: np.random.Generator) ->
 def splits_of(folds: Array) -> list[tuple[Array, Array]]:
     """The row numbers outside and inside each fold."""
     return [(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in np.unique(folds)]
+
+
+def in_turns(limit: int, classes: Array, patients: Array) -> Array:
+    """The numbers of at most `limit` rows. The classes take turns, and so do the patients within each."""
+    if len(classes) <= limit:
+        return np.arange(len(classes))
+    rows = pd.DataFrame({"class": classes, "patient": patients}).sample(frac=1, random_state=0)
+    rows = rows.iloc[np.argsort(rows.groupby(["class", "patient"]).cumcount(), kind="stable")]
+    return np.sort(rows.index[np.argsort(rows.groupby("class").cumcount(), kind="stable")][:limit])

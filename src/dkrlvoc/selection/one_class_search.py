@@ -8,11 +8,19 @@ from numpy.typing import ArrayLike
 from scipy.stats import rankdata
 from sklearn.base import BaseEstimator, MetaEstimatorMixin, OutlierMixin, clone
 from sklearn.utils import _safe_indexing
-from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from dkrlvoc.arrays import Array
 from dkrlvoc.selection.detector import Detector, Grid, require
-from dkrlvoc.selection.folds import checked_groups, coarsest_divisible, deal, equal_rows, patients_and_units, splits_of
+from dkrlvoc.selection.folds import (
+    checked_groups,
+    checked_targets,
+    coarsest_divisible,
+    deal,
+    equal_rows,
+    patients_and_units,
+    splits_of,
+)
 from dkrlvoc.selection.foreign import Foreign
 from dkrlvoc.selection.gaps import too_empty
 from dkrlvoc.selection.preparation import ready_for_gaps, standard_preparation
@@ -63,10 +71,7 @@ class OneClassSearch(MetaEstimatorMixin, OutlierMixin, BaseEstimator):
         """`y` is +1 for targets and -1 for outliers, or None for targets only. `groups` keeps patients together."""
         rows = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan" if self.scale else True)
         check_consistent_length(rows, y, groups)
-        labels = np.ones(len(rows)) if y is None else column_or_1d(y)
-        is_target = labels == 1
-        if not is_target.any() or not (is_target | (labels == -1)).all():
-            raise ValueError("y must be +1 for targets and -1 for outliers, with at least one target")
+        is_target = checked_targets(np.ones(len(rows)) if y is None else y)
         patients = checked_groups(groups)
         is_target, is_outlier = is_target & ~too_empty(rows), ~is_target & ~too_empty(rows)
         if not is_target.any():

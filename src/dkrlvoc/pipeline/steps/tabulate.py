@@ -11,6 +11,7 @@ from dkrlvoc.evaluation import tables
 from dkrlvoc.evaluation.confounding import confounding_table
 from dkrlvoc.evaluation.deviations import deviations_table
 from dkrlvoc.evaluation.f1_table import f1_table
+from dkrlvoc.evaluation.left_out import left_out_table
 from dkrlvoc.evaluation.outcomes import Outcome, accepting_all
 from dkrlvoc.evaluation.splits import rounds
 from dkrlvoc.evaluation.subgroups import subgroups_table
@@ -55,6 +56,7 @@ def dataset_tables(study: Study, everything: list[Outcome], seed: int, headline_
         "predictions": predictions,
         "subgroups": subgroups_table(study, predictions),
         "confounding": confounding_table(study),
+        "left_out": left_out_table(study, outcomes, seed),
         "deviations": deviations.assign(note="synthetic data") if study.cohort.recipe.get("synthetic") else deviations,
     }
 
