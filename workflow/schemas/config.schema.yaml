@@ -47,7 +47,13 @@ $defs:
       minimum: 1
       additionalProperties: false
       properties: {paper: *count, strict: *count}
-    splits: *text
+    splits:
+      type: [string, array, object]
+      items: *text
+      minItems: 1
+      required: [test]
+      additionalProperties: false
+      properties: {train: *text, test: *text}
     max_per_label: {type: object, additionalProperties: *count}
     scale: {enum: [auto, zscore, none]}
     grid: {type: object, additionalProperties: *grid}

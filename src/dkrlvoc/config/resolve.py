@@ -15,7 +15,7 @@ DEMO_OUTPUT = "demo-results"
 DEFAULT_METHODS = ["ocsvm", "svdd", "ockelm", "vockelm", "mlockelm", "dkrlvoc", "ensemble"]
 # The other keys at the top are defaults for each dataset.
 WHOLE_RUN = ("output", "show_participants", "datasets")
-PATH_KEYS = ("output", "path", "labels", "splits", "apply_to", "download_dir")
+PATH_KEYS = ("output", "path", "labels", "splits", "train", "test", "apply_to", "download_dir")
 # What the output folder holds beside the datasets' folders.
 RESERVED_NAMES = ("figures", "logs", "downloads", "_written")
 

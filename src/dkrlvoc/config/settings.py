@@ -27,8 +27,14 @@ class Splitting:
     # By protocol.
     repeats: dict[str, int]
     seed: int
-    # The splits.tsv of an earlier run.
-    splits: str | None = None
+    # The splits.tsv of an earlier run; one or more lists of names with their sides; or a list for each side.
+    splits: str | list[str] | dict[str, str] | None = None
+
+    def files(self) -> list[str]:
+        if isinstance(self.splits, dict):
+            return list(self.splits.values())
+        return self.splits if isinstance(self.splits, list) else [self.splits] if self.splits else []
+
     # Whether `repeats` of `strict` is a default, of which a large cohort needs fewer.
     fewer_repeats_if_large: bool = False
 

@@ -16,6 +16,7 @@ from dkrlvoc.datasets.study import Study
 from dkrlvoc.datasets.tasks import Task, by_target
 from dkrlvoc.errors import InputError
 from dkrlvoc.evaluation.design import covariate_levels, site_covariate
+from dkrlvoc.evaluation.split_lists import is_earlier_run, own_split, read_list, sides_of
 from dkrlvoc.selection.folds import codes, deal, linked
 from dkrlvoc.tsv import read_tsv
 
@@ -25,7 +26,7 @@ TEST = "test"
 # patients of the smallest class have been tested.
 ENOUGH_TESTS = 500
 NEW_SITE = "new_site"
-COLUMNS = ["protocol", "target", "repeat", "sample", "label", "group", "fold"]
+COLUMNS = ["protocol", "target", "repeat", "sample", "label", "group", "fold", "given"]
 
 
 def random_stream(seed: int, *purpose: object) -> np.random.Generator:
@@ -49,12 +50,12 @@ def target_strata(labels: Array, is_target: Array) -> Array:
     return codes(labels) + len(labels) * ~is_target
 
 
-def paper_folds(labels: Array, own_split: Array, test_size: float, seed: int, repeat: int) -> Array:
+def paper_folds(labels: Array, given: Array, test_size: float, seed: int, repeat: int) -> Array:
     """Each label's test share, and five folds of the rest. Samples are drawn one by one, as in the paper."""
-    folds, dealt = own_split.astype(object), 0
+    folds, dealt = given.astype(object), 0
     for label in np.unique(labels):
         rows = random_stream(seed, "paper", repeat, label).permutation(np.flatnonzero(labels == label))
-        if not any(own_split):
+        if not any(given):
             folds[rows[: max(int(len(rows) * test_size + 1e-9), len(rows) > 1)]] = TEST
         open_rows = rows[np.isin(folds[rows], ["", "train"])]
         folds[open_rows] = ((dealt + np.arange(len(open_rows))) % FOLDS + 1).astype(str)
@@ -73,14 +74,14 @@ def _sites(cohort: Cohort) -> Array:
 
 
 def _draws(study: Study, splitting: Splitting, protocol: str) -> Iterator[tuple[str, int, Array]]:
-    labels, own_split = (study.cohort.samples[name].to_numpy(str) for name in ("label", "split"))
+    labels, given = (study.cohort.samples[name].to_numpy(str) for name in ("label", "split"))
     if protocol == NEW_SITE:
         yield "", 1, _sites(study.cohort)
         return
     repeats = range(1, splitting.repeats[protocol] + 1)
     if protocol == "paper":
-        for repeat in repeats[:1] if any(own_split) else repeats:
-            yield "", repeat, paper_folds(labels, own_split, splitting.test_size, splitting.seed, repeat)
+        for repeat in repeats[:1] if any(given) else repeats:
+            yield "", repeat, paper_folds(labels, given, splitting.test_size, splitting.seed, repeat)
         return
     patients = unit_groupings(study.cohort)[0]
     classes = {side for task in study.tasks for side in (task.target, task.outlier) if side}
@@ -94,20 +95,53 @@ def _draws(study: Study, splitting: Splitting, protocol: str) -> Iterator[tuple[
 
 
 def make_splits(study: Study, splitting: Splitting) -> pd.DataFrame:
-    """A row for each sample in each draw. A protocol that the file under `splits` holds is taken from there."""
-    samples = study.cohort.samples[["sample", "label", "group"]]
-    given = read_splits(splitting.splits) if splitting.splits else pd.DataFrame(columns=COLUMNS)
+    """A row for each sample in each draw. `given` marks the draws that are the user's own."""
+    samples = study.cohort.samples
+    earlier, lists = read_given(splitting)
     parts = []
     for protocol in splitting.protocols:
-        reused = given[(given["protocol"] == protocol) & (protocol != NEW_SITE)]
-        draws = _reused(study, reused, str(splitting.splits)) if len(reused) else _draws(study, splitting, protocol)
+        reused = earlier[(earlier["protocol"] == protocol) & (protocol != NEW_SITE)]
+        if protocol == "paper" and lists:
+            draws, given = _listed(samples, lists, splitting), True
+        elif len(reused):
+            draws, given = _reused(study, reused, str(splitting.files()[0])), protocol == "paper" and _is_own(earlier)
+        else:
+            draws, given = _draws(study, splitting, protocol), protocol == "paper" and any(samples["split"])
         parts += [
-            samples.assign(protocol=protocol, target=name, repeat=repeat, fold=folds) for name, repeat, folds in draws
+            samples.assign(protocol=protocol, target=name, repeat=repeat, fold=folds, given=given)
+            for name, repeat, folds in draws
         ]
     return pd.concat(parts)[COLUMNS]
 
 
-def read_splits(path: str | Path) -> pd.DataFrame:
+def read_given(splitting: Splitting) -> tuple[pd.DataFrame, list[str | dict[str, str]]]:
+    """What `splits` names: the table of an earlier run, or lists of train and test sides."""
+    given = splitting.splits if isinstance(splitting.splits, list) else [splitting.splits] if splitting.splits else []
+    if len(given) == 1 and not isinstance(given[0], dict) and is_earlier_run(given[0]):
+        return _read_splits(given[0]), []
+    for one in given:
+        read_list(one)
+    if given and "paper" not in splitting.protocols:
+        raise InputError(
+            f"{splitting.files()[0]}: only `paper` runs a train and test list. Add `paper` to `protocols`."
+        )
+    return pd.DataFrame(columns=COLUMNS), list(given)
+
+
+def _listed(
+    samples: pd.DataFrame, lists: list[str | dict[str, str]], splitting: Splitting
+) -> Iterator[tuple[str, int, Array]]:
+    labels = samples["label"].to_numpy(str)
+    for repeat, one in enumerate(lists, start=1):
+        yield "", repeat, paper_folds(labels, sides_of(samples, one), splitting.test_size, splitting.seed, repeat)
+
+
+def _is_own(earlier: pd.DataFrame) -> bool:
+    """A run says so of its draws. A table without that column, and without `strict`, was made by hand."""
+    return own_split(earlier) is not None if "given" in earlier else set(earlier["protocol"]) == {"paper"}
+
+
+def _read_splits(path: str | Path) -> pd.DataFrame:
     try:
         table = read_tsv(path)
     except (OSError, ValueError) as error:

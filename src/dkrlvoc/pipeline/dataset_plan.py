@@ -46,7 +46,7 @@ class DatasetPlan:
         self.cases = Cases.from_dict(keys.get("apply_to", {}))
         self.folder = output / file_name(name)
         self.must_fetch = is_absent(self.source.path) if demo else self.source.must_fetch()
-        self.given_splits = [Path(path) for path in [self.settings.splitting.splits] if path]
+        self.given_splits = list(map(Path, self.settings.splitting.files()))
         # A splits.tsv that is the dataset's input is no longer its output.
         self.reuses_own_splits = (self.folder / "splits.tsv").resolve() in map(Path.resolve, self.given_splits)
         self.splits_file = self.folder / ("work/splits.tsv" if self.reuses_own_splits else "splits.tsv")

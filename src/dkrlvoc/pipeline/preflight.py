@@ -41,9 +41,9 @@ def check_data(source: Source, settings: Settings, cases: Cases) -> int:
     resolve_tasks(source, settings.sampling.tasks, survey.labels)
     limits_by_label(settings.sampling, survey.labels)
     if settings.splitting.splits:
-        from dkrlvoc.evaluation.splits import read_splits
+        from dkrlvoc.evaluation.splits import read_given
 
-        read_splits(settings.splitting.splits)
+        read_given(settings.splitting)
     if cases.path:
         _check_cases(source, cases, survey.columns)
     return sum(survey.labels.values())

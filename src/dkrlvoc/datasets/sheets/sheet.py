@@ -1,6 +1,6 @@
 """A CSV, TSV or Excel table as a spreadsheet saved it. Columns become text or numbers only when asked for."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -249,5 +249,5 @@ def _loose(name: str) -> str:
     return fold(name).replace("_", " ")
 
 
-def read_sheet(path: str | Path, keys: SheetKeys | Mapping[str, Any]) -> Sheet:
-    return Sheet(Path(path), keys if isinstance(keys, SheetKeys) else SheetKeys.from_dict(keys))
+def read_sheet(path: str | Path, keys: SheetKeys) -> Sheet:
+    return Sheet(Path(path), keys)

@@ -73,7 +73,7 @@ def load(source: Table, shards: list[Shard]) -> Cohort:
 def _roles(source: Table, table: Sheet, sheets: list[Sheet]) -> Roles:
     def anywhere(name: str | None, key: str) -> str | None:
         found = (column for sheet in (table, *sheets) if (column := sheet.find(name)))
-        return name and (next(found, None) or table.require(name, key))
+        return name and (next(found, None) or (sheets or [table])[0].require(name, key))
 
     id_column = source.id and table.require(source.id, "id")
     group = anywhere(source.group, "group")
