@@ -19,6 +19,7 @@ _EXPORTS = {
         "dkrlvoc.deployment.predict.predict",
         "dkrlvoc.deployment.adapting.adapt",
         "dkrlvoc.deployment.patients.patient_summary",
+        "dkrlvoc.datasets.images.feature_sets.image_features",
         "dkrlvoc.errors.InputError",
     ]
 }

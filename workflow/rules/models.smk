@@ -36,6 +36,7 @@ rule apply_models:
         **resources_of(bookkeeping),
     params:
         apply_to=lambda wildcards: plan[wildcards].keys.get("apply_to"),
+        extractors=lambda wildcards: plan[wildcards].source.extractors(),
         files=lambda wildcards: unseen_files(plan[wildcards].case_files, plan[wildcards].case_tables),
         code=scoring_code,
         redo=redo_count("{dataset}/apply"),

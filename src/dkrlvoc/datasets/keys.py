@@ -31,7 +31,7 @@ class Keys:
     def schema(cls) -> Schema:
         return {
             "required": [one.name for one in fields(cls) if one.default_factory is MISSING],
-            "properties": {one.name: dict(one.metadata) for one in fields(cls)},
+            "properties": {one.name: dict(one.metadata) for one in fields(cls) if one.metadata},
         }
 
     @classmethod
@@ -76,3 +76,6 @@ class Cases(WithSheets):
     # Where these are left out, they are the training data's. Labels influence no score.
     label: str | None = key(TEXT)
     label_map: dict[str, Any] = key(LABEL_MAP, {})
+    # What a model's features came from, if that is the user's. No keys: `apply_to` takes them from `features`.
+    function: Any = key({})
+    network: Any = key({})

@@ -137,6 +137,21 @@ class Source(Keys):
         """The code that `extract` runs."""
         return []
 
+    def extractors(self) -> dict[str, dict[str, Any]]:
+        """The user's own feature sets by name, each with its `function` or its `network`."""
+        return {}
+
+    def networks(self) -> list[str]:
+        return [entry["network"] for entry in self.extractors().values() if "network" in entry]
+
+    def network_files(self) -> list[Path]:
+        """Of the networks that are given as folders."""
+        return []
+
+    def fetch_networks(self) -> list[Path]:
+        """Download those that this machine lacks. Returns the files of all."""
+        return []
+
     def extract(self, paths: list[Path], workers: int, progress: Callable[[], object] | None = None) -> Shard:
         raise NotImplementedError
 

@@ -14,7 +14,7 @@ from dkrlvoc.threads import available_cores
 
 PathLike = str | os.PathLike[str]
 
-READING = {"separator", "decimal", "encoding", "header_row", "missing_values"}
+READING = {"function", "network", "separator", "decimal", "encoding", "header_row", "missing_values"}
 
 
 def read_cases(recipe: dict[str, Any], paths: list[Path], options: dict[str, Any]) -> Cohort:

@@ -50,7 +50,7 @@ def predict(
     `output` also saves the table, with one by patient and one by feature beside it. `reject` overrides the model's
     share of false alarms. `sheet` is a file with the cases' patients and covariates, and `worksheet` the tab to read
     in an Excel workbook. `reading` takes `separator`, `decimal`, `encoding`, `header_row` and `missing_values`, as in
-    the config.
+    the config. A model of your own features needs their `function`, or the folder of their `network`.
     """
     if reject is not None and not 0 < reject < 1:
         raise InputError(f"reject must be a share between 0 and 1, such as 0.05; got {reject}.")

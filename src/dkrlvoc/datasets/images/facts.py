@@ -1,6 +1,7 @@
 """What the report says of a dataset of images."""
 
 from dataclasses import replace
+from typing import Any
 
 from dkrlvoc.datasets.cohort import Cohort
 from dkrlvoc.datasets.facts import Facts
@@ -29,11 +30,19 @@ BREAKHIS = (
 )
 
 
+def _own_words(origin: dict[str, Any]) -> str:
+    if "function" in origin:
+        return f"values of the function {origin['function']}"
+    network = f"the pretrained network {origin['network']}" if origin["network"] else "a pretrained network"
+    return f"values of the embedding of {network}, averaged over tiles at the image's own resolution"
+
+
 def image_facts(source: ImageSource, cohort: Cohort) -> Facts:
     hint = "If the rows differ mainly in colour or focus, the model may be seeing the preparation and not the tissue."
     # Copies of an image share a group without anyone having named a patient.
     named = bool(cohort.recipe.get("names_patients"))
-    facts = Facts(unit="image", names_patients=named, feature_words=FEATURE_WORDS, pictures=hint)
+    own = {name: _own_words(origin) for name, origin in cohort.recipe.get("origins", {}).items()}
+    facts = Facts(unit="image", names_patients=named, feature_words=FEATURE_WORDS | own, pictures=hint)
     facts.references = [DECONVOLUTION] if {"stain", "tissue"} & cohort.features.keys() else []
     if not isinstance(source, BreakHis):
         return facts

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from dkrlvoc.datasets.images.features.registry import DEFAULT_IMAGE_FEATURES, IMAGE_FEATURES
 from dkrlvoc.datasets.images.files import breakhis_name, files_under, is_image
+from dkrlvoc.datasets.images.weights import files_in_folder, weight_files
 from dkrlvoc.datasets.keys import COUNT, TEXT, TEXTS, Cases, key, required
 from dkrlvoc.datasets.kind import Example, Shard, SheetSource, Source, is_absent
 from dkrlvoc.errors import InputError
@@ -19,6 +20,21 @@ if TYPE_CHECKING:
 
 BENIGN, MALIGNANT = ["AN", "FA", "PT", "TA"], ["DC", "LC", "MC", "PC"]
 
+_OWN_SET = {
+    "required": ["name"],
+    "oneOf": [{"required": ["network"]}, {"required": ["function"]}],
+    "dependentRequired": {"options": ["network"]},
+    "additionalProperties": False,
+    "properties": {
+        # It becomes part of file names.
+        "name": {"type": "string", "pattern": r"^[A-Za-z0-9][A-Za-z0-9_-]*$"},
+        "network": TEXT,
+        "options": {"type": "object", "additionalProperties": {"type": ["number", "boolean", "string"]}},
+        "function": {"type": "string", "pattern": r"^\w+(\.\w+)+$"},
+    },
+}
+_FEATURE_SET = {"if": {"type": "object"}, "then": _OWN_SET, "else": {"enum": list(IMAGE_FEATURES)}}
+
 
 @dataclass(frozen=True, kw_only=True)
 class ImageSource(SheetSource):
@@ -29,13 +45,11 @@ class ImageSource(SheetSource):
     has_pictures = True
 
     path: str = required(TEXT)
-    features: list[str] = key(
-        TEXTS | {"minItems": 1, "items": {"enum": list(IMAGE_FEATURES)}}, list(DEFAULT_IMAGE_FEATURES)
-    )
+    features: list[Any] = key(TEXTS | {"minItems": 1, "items": _FEATURE_SET}, list(DEFAULT_IMAGE_FEATURES))
     shard_size: int = key(COUNT, 256)
 
     def set_names(self) -> list[str]:
-        return self.features
+        return [entry if isinstance(entry, str) else entry["name"] for entry in self.features]
 
     def is_scaled(self, features: str, protocol: str) -> bool:
         return features not in ("wavelet", "wavelet_thumbnail")
@@ -58,8 +72,18 @@ class ImageSource(SheetSource):
         return type(self)(path=self.path, features=self.features)
 
     def extraction_modules(self) -> list[str]:
-        sets = [IMAGE_FEATURES[name].rpartition(".")[0] for name in self.features]
-        return ["dkrlvoc.datasets.images.extraction", *sets]
+        sets = [IMAGE_FEATURES[name].rpartition(".")[0] for name in self.features if isinstance(name, str)]
+        own = [entry["function"].rpartition(".")[0] for entry in self.extractors().values() if "function" in entry]
+        return ["dkrlvoc.datasets.images.extraction", *sets, *own]
+
+    def network_files(self) -> list[Path]:
+        return [path for network in self.networks() for path in files_in_folder(network)]
+
+    def fetch_networks(self) -> list[Path]:
+        return [path for network in self.networks() for path in weight_files(network)]
+
+    def extractors(self) -> dict[str, dict[str, Any]]:
+        return {entry["name"]: entry for entry in self.features if isinstance(entry, dict)}
 
     def extract(self, paths: list[Path], workers: int, progress: Callable[[], object] | None = None) -> Shard:
         from dkrlvoc.datasets.images.extraction import extract

@@ -50,6 +50,24 @@ def read_rgb(path: Path, max_pixels: int = MAX_PIXELS) -> Array:
         return image.decode()
 
 
+def as_rgb(image: Any) -> Array:
+    """A user's array or Pillow image, as `read_rgb` gives the same picture from a file."""
+    samples = np.atleast_3d(upright_rgb(image.copy()) if isinstance(image, Image.Image) else image)
+    if samples.ndim != 3 or samples.shape[2] > 4 or min(samples.shape[:2]) < MIN_SIDE:
+        raise InputError(
+            f"An image must have the shape (height, width) or (height, width, 3 or 4), with each side at least "
+            f"{MIN_SIDE}. This one has {np.shape(image)}."
+        )
+    white = 1 if samples.dtype.kind in "fb" else 255
+    # Resizing can overshoot by a rounding error.
+    if samples.dtype.kind not in "fbui" or not -1e-3 <= samples.min() <= samples.max() <= white + 1e-3:
+        raise InputError(
+            "An image must hold whole numbers from 0 to 255, or floats from 0 to 1. This one holds "
+            f"{samples.dtype} outside that range, or NaN."
+        )
+    return _from_samples((np.rint(samples * 255.0) if white == 1 else samples).astype(np.uint8), orientation=1)
+
+
 @contextmanager
 def open_image(path: Path, max_pixels: int = MAX_PIXELS) -> Iterator[ImageFile]:
     """The image, with its header checked and no pixel decoded. Any failure becomes an UnreadableImage."""

@@ -13,7 +13,7 @@ from dkrlvoc.datasets.images import breakhis, folders
 from dkrlvoc.datasets.images.cases import list_cases
 from dkrlvoc.datasets.images.copies import drop_copies, keep_copies_together, mark_twins
 from dkrlvoc.datasets.images.extraction import extract
-from dkrlvoc.datasets.images.feature_sets import open_feature_set
+from dkrlvoc.datasets.images.feature_sets import check_entries, reopen_feature_set
 from dkrlvoc.datasets.images.fitness import describe_training, doubt_if_unlike, leave_out_empty
 from dkrlvoc.datasets.images.kind import BreakHis, Images
 from dkrlvoc.datasets.images.listing import ImageSample, Listing
@@ -25,6 +25,7 @@ from dkrlvoc.errors import InputError
 
 
 def survey(source: BreakHis | Images) -> Survey:
+    check_entries(source.features)
     labels = {image.name: image.label for image in _list(source).images if image.label and image.status != "unused"}
     return Survey(dict(sorted(Counter(labels.values()).items())))
 
@@ -46,15 +47,15 @@ def survey_cases(source: BreakHis | Images, cases: Cases, columns: list[str]) ->
 
 def load_cases(recipe: Recipe, cases: Cases, workers: int) -> Cohort:
     listing, name, columns = list_cases(recipe, cases), recipe["feature_set"], recipe["feature_names"]
-    feature_set = open_feature_set(name)
-    if absent := set(columns) - set(feature_set.columns):
-        raise InputError(f"The model needs the feature {min(absent)}, which this `{name}` lacks. Train it again.")
+    feature_set = reopen_feature_set(name, recipe.get("origins", {}).get(name, {}), vars(cases))
     shards = [extract([Path(image.source) for image in usable(listing.images)], [feature_set], workers)]
     kept, notes = _sift(listing, shards)
+    if kept and (absent := set(columns) - set(feature_set.columns)):
+        raise InputError(f"The model needs the feature {min(absent)}, which this `{name}` lacks. Train it again.")
     for image in kept:
         doubt_if_unlike(image, image.measures, recipe)
     cohort = _cohort(listing, shards, [name], notes)
-    cohort.features[name] = cohort.features[name][columns]
+    cohort.features[name] = cohort.features[name].reindex(columns=columns)
     return cohort
 
 

@@ -21,7 +21,7 @@ def gather_models(listings: list[str], folder: Path) -> None:
 
 
 def score_with_models(
-    listing: Path, unused: Cohort, options: dict[str, Any] | None, workers: int
+    listing: Path, unused: Cohort, options: dict[str, Any] | None, extractors: dict[str, Any], workers: int
 ) -> list[pd.DataFrame]:
     """A table by sample and one by patient."""
     index = read_tsv(listing, as_text=True).query("status == 'ok'")
@@ -41,7 +41,8 @@ def score_with_models(
             model = load_model(listing.with_name(row.file))
             if options and "apply_to" not in origins:
                 paths = list(map(Path, options["path"]))
-                origins["apply_to"] = read_cases(model.recipe, paths, options | {"workers": workers})
+                reading = options | extractors.get(features, {}) | {"workers": workers}
+                origins["apply_to"] = read_cases(model.recipe, paths, reading)
             for origin, cases in origins.items():
                 scored = score_cases(model, cases)
                 scored.insert(1, "label", cases.qc["label"].to_numpy())
