@@ -19,8 +19,27 @@ checkpoint fetch:
         "../../scripts/fetch_data.py"
 
 
+# Local too, and once for all the jobs that use them.
+rule fetch_networks:
+    input:
+        history=history,
+    output:
+        listing=DATASET / "work/networks.txt",
+    log:
+        LOGS / "networks.log",
+    localrule: True
+    conda:
+        ENV
+    params:
+        source=lambda wildcards: plan[wildcards].source.for_extraction().as_dict(),
+        files=lambda wildcards: fingerprints.of_files(plan[wildcards].source.network_files()),
+    script:
+        "../../scripts/fetch_networks.py"
+
+
 rule extract:
     input:
+        networks=lambda wildcards: rules.fetch_networks.output if plan[wildcards].source.networks() else [],
         history=history,
     output:
         shard=DATASET / "work/shards/{shard}.npz",

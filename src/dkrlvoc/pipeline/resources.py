@@ -8,6 +8,8 @@ from dkrlvoc.threads import available_cores
 
 # Python with scikit-learn loaded, and the largest image or exact kernel solve allowed.
 BASE_MB, LARGE_WORK_MB = 500, 1500
+# PyTorch with a large transformer, while its weights are read.
+NETWORK_MB = 6000
 # Methods whose search is worth spreading over processes, from this many sample-repeats.
 HEAVY_METHODS, PARALLEL_FROM = ("dkrlvoc", "ensemble", "ocrf"), 3000
 
@@ -41,7 +43,9 @@ def bookkeeping(n_samples: int) -> Needs:
 def extraction(dataset: DatasetPlan, shard: str) -> Needs:
     # Many shards already fill the cores, and the demo's few images are not worth waiting for several.
     threads = 4 if len(dataset.shards) < 4 and not dataset.demo else 1
-    return Needs(threads, (BASE_MB + 2 * LARGE_WORK_MB) / threads, 5 + len(dataset.shards[shard]) / 20)
+    networks, files = len(dataset.source.networks()), len(dataset.shards[shard])
+    megabytes = BASE_MB + 2 * LARGE_WORK_MB + networks * NETWORK_MB
+    return Needs(threads, megabytes / threads, 5 + files / 20 + networks * files / 5)
 
 
 def fitting(dataset: DatasetPlan, method: str, part: str | None = None) -> Needs:
