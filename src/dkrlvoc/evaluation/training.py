@@ -2,7 +2,7 @@
 
 import time
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -106,6 +106,8 @@ def train(setup: Setup, side: Rows, tasks: list[Task], rng: np.random.Generator)
     is_target = np.isin(side.labels, tasks[0].target)
     units = coarsest_divisible(side.units, is_target)
     groups = coarsest_divisible(side.groupings, is_target)
+    preparation = setup.detector.preparation.with_gaps_learnt(side.X[is_target], groups[is_target])
+    setup = replace(setup, detector=Prepared(setup.detector.detector, preparation))
     folds = side.folds
     if folds is None:
         folds = deal(units, target_strata(side.labels, is_target), min(FOLDS, len(np.unique(units[is_target]))), rng)

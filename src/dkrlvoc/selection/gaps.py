@@ -17,6 +17,8 @@ TOO_EMPTY = "more than half of its features are missing"
 MIN_KNOWN = 5
 # Each feature's distribution is kept as its values at these normal scores.
 KNOTS = np.linspace(-3.5, 3.5, 71)
+# With at most this share of the cells missing, the folds of a training set may share what fills them.
+FEW_GAPS = 0.08
 # The factor model of the normal scores: its most factors, training rows and rounds.
 MAX_FACTORS, MAX_ROWS, ROUNDS = 15, 1000, 12
 
@@ -48,12 +50,20 @@ def _quantiles(ordered: Array) -> Array:
     return values
 
 
+def _interp_columns(values: Array, knots: Array, results: Array) -> Array:
+    """`np.interp` of each column on its own row of `knots` and of `results`. Laid end to end, they take one call."""
+    low, span = knots[:, 0], np.maximum(knots[:, -1] - knots[:, 0], 1e-300)
+    starts = 2 * np.arange(len(knots))
+    laid_out = (knots - low[:, None]) / span[:, None] + starts[:, None]
+    return np.interp((values.clip(low, knots[:, -1]) - low) / span + starts, laid_out.ravel(), results.ravel())
+
+
 def _normal_scores(quantiles: Array, features: Array) -> Array:
     """Tied values, as of a yes-or-no column, get the middle of their share."""
-    shares, below = np.empty(features.shape), ndtr(KNOTS)
-    for column, (values, knots) in enumerate(zip(features.T, quantiles, strict=True)):
-        shares[:, column] = np.interp(values, knots, below) + np.interp(-values, -knots[::-1], below[::-1])
-    return ndtri(shares / 2)
+    below = np.broadcast_to(ndtr(KNOTS), quantiles.shape)
+    highest = _interp_columns(features, quantiles, below)
+    lowest = _interp_columns(-features, -quantiles[:, ::-1], below[:, ::-1])
+    return ndtri((lowest + highest) / 2)
 
 
 def _first_loadings(z: Array) -> Array:
@@ -117,7 +127,12 @@ def _draws(rows: Array, count: int) -> Array:
 class DrawGaps:
     """A step of preparation: a Gaussian copula, so that draws keep each feature's skew and its ties."""
 
+    # What was learnt already, from training rows of which the later ones are folds.
+    learnt: dict[str, Any] | None = None
+
     def learn(self, features: Array, covariates: Array, weights: Array) -> dict[str, Any]:
+        if self.learnt:
+            return self.learnt
         counts = np.count_nonzero(~np.isnan(features), axis=0)
         measured = counts >= min(MIN_KNOWN, len(features) // 2 + 1)
         ordered = np.sort(features, axis=0).T
@@ -142,10 +157,9 @@ class DrawGaps:
         draws = _draws(rows, d + k)
         factors += np.einsum("ikl,il->ik", np.linalg.cholesky(spread), draws[:, d:])
         drawn = (factors @ loadings.T + np.sqrt(noise) * draws[:, :d]) / np.sqrt(noise + (loadings**2).sum(axis=1))
-        for column in np.flatnonzero(~known.all(axis=0)):
-            gaps = ~known[:, column]
-            rows[gaps, column] = np.interp(drawn[gaps, column], KNOTS, quantiles[column])
-        filled[gapped] = rows
+        filled[gapped] = np.where(
+            known, rows, _interp_columns(drawn, np.broadcast_to(KNOTS, quantiles.shape), quantiles)
+        )
         return filled
 
 

@@ -38,7 +38,7 @@ class OneClassSearch(MetaEstimatorMixin, OutlierMixin, BaseEstimator):
     cv : A number of folds, a scikit-learn splitter, or (train, validation) pairs of row numbers.
     scoring : "f1", "gmean", "auroc" or "consistency". "auto" is the paper's criterion for a training threshold,
         and AUROC for a calibrated one. With no outliers it is always consistency.
-    scale : Fill missing values and take z-scores, both fitted on each fold's training targets.
+    scale : Fill missing values, and take z-scores on each fold's training targets.
     random_state : Seeds the folds, when `cv` is a number.
     """
 
@@ -80,7 +80,8 @@ class OneClassSearch(MetaEstimatorMixin, OutlierMixin, BaseEstimator):
         method = clone(self.estimator) if isinstance(self.estimator, Detector) else Foreign(self.estimator)
         if hasattr(self, "feature_names_in_"):
             method = method.for_features(list(self.feature_names_in_))
-        detector = Prepared(method, standard_preparation(gaps=bool(np.isnan(rows).any()))) if self.scale else method
+        preparation = standard_preparation(gaps=bool(np.isnan(rows).any())).with_gaps_learnt(rows[is_target], None)
+        detector = Prepared(method, preparation) if self.scale else method
         problem = Problem(rows, is_target, [is_outlier], self._splits(rows, is_target, patients), patients)
         grid = method.default_grid if self.param_grid is None else self.param_grid
         (choice,) = search(detector, grid, problem, default_scoring(method) if self.scoring == "auto" else self.scoring)

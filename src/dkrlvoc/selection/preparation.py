@@ -11,7 +11,7 @@ import numpy as np
 
 from dkrlvoc.arrays import Array
 from dkrlvoc.selection.folds import patient_weights
-from dkrlvoc.selection.gaps import DrawGaps, MedianGaps
+from dkrlvoc.selection.gaps import FEW_GAPS, DrawGaps, MedianGaps
 from dkrlvoc.selection.norms import NormScores
 from dkrlvoc.selection.scaling import LinearAdjustment, ZScores
 
@@ -55,6 +55,18 @@ class Preparation:
             if len(fitted) < len(self.steps):
                 features = step.apply(fitted[-1], features, covariates)
         return {"n_features": n_features, "steps": fitted}
+
+    def with_gaps_learnt(self, X: Array, groups: Array | None) -> "Preparation":
+        """For folds of the training targets X. Learning how to fill costs more than most fits, so they share it.
+
+        With many gaps they do not, since held-out rows would then look more typical than new ones.
+        """
+        missing = np.isnan(X[:, : X.shape[1] - self.n_covariates]).mean()
+        if missing > FEW_GAPS or not any(isinstance(step, DrawGaps) for step in self.steps):
+            return self
+        pairs = zip(self.steps, self.learn(X, groups)["steps"], strict=True)
+        steps = [DrawGaps(state) if isinstance(step, DrawGaps) else step for step, state in pairs]
+        return Preparation(steps, self.n_covariates)
 
 
 def prepare(state: State, X: Array) -> Array:
