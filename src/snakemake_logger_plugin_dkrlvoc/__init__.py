@@ -36,7 +36,7 @@ class LogHandler(LogHandlerBase):
 
     def __post_init__(self) -> None:
         self.started = self.last_line = time.monotonic()
-        self.running = False
+        self.running = self.stopped = False
         self.stage_of_rule: dict[str, str] = {}
         self.rule_of_job: dict[int, str] = {}
         # Jobs, by rule.
@@ -89,6 +89,11 @@ class LogHandler(LogHandlerBase):
             self.rule_of_job[record.jobid] = record.rule_name
         elif event == LogEvent.JOB_FINISHED:
             self.finish(self.rule_of_job.get(record.job_id, ""))
+        elif text.startswith("Terminating processes"):
+            self.stopped = True
+            self.say("Stopped. Give the same command again to go on from here.")
+        elif self.stopped:
+            return
         elif event == LogEvent.JOB_ERROR:
             if (line := job_error(record.rule_name, record.log)) not in self.job_errors:
                 self.job_errors.add(line)
@@ -97,12 +102,15 @@ class LogHandler(LogHandlerBase):
             self.other_errors.append(text)
         elif text.startswith("Nothing to be done"):
             self.say("Nothing to be done: the results are up to date.")
-        elif (
-            (not self.running and not text.startswith("Assuming unrestricted"))
-            or record.levelno == logging.WARNING
-            or hasattr(record, "answer")
-        ):
+        elif self.is_news(record):
             self.say(text)
+
+    def is_news(self, record: Any) -> bool:
+        """Options such as --unlock run no job, and all that they say is meant for the user."""
+        if not self.running:
+            return not record.getMessage().startswith("Assuming unrestricted")
+        long_wait = record.getMessage().startswith("Creating conda environment")
+        return long_wait or record.levelno == logging.WARNING or hasattr(record, "answer")
 
     def close(self) -> None:
         # Once a job has given the cause, Snakemake's own errors only repeat that it failed.

@@ -8,10 +8,12 @@ from types import SimpleNamespace
 
 import pytest
 from image_helpers import save
-from running import run_command, run_workflow
+from running import ROOT, run_command, run_workflow
 from small_study import STAGES, TABLE, assert_same_results, copy_checkout, due, jobs_in, write_study, write_table
 
 from dkrlvoc.arrays import load_tree
+from dkrlvoc.config.bundle import PACKAGE
+from dkrlvoc.datasets.registry import KINDS
 from dkrlvoc.files import write_text
 from dkrlvoc.pipeline.fingerprints import code_files, shards
 
@@ -169,6 +171,13 @@ def test_the_code_of_a_job_is_followed_through_every_kind_of_import(tmp_path, mo
         write_text(f"{name}.py", text)
     found = {str(path) for path in code_files(tmp_path / "script.py", "mine.a")}
     assert found == {f"{name}.py" for name in (*modules, "helper")}
+
+
+def test_every_data_file_of_the_package_is_part_of_some_jobs_code():
+    readers = [kind.reader_module for kind in KINDS.values()]
+    seen = {path for script in ROOT.glob("scripts/*.py") for path in code_files(script, *readers)}
+    data = {path for path in PACKAGE.rglob("*.*") if path.suffix not in (".py", ".pyc", ".typed")}
+    assert data - seen == set()
 
 
 def test_a_new_method_and_a_new_grid_run_only_that_method_and_the_summaries(study):

@@ -12,7 +12,6 @@ from zlib import crc32
 
 from dkrlvoc.config.bundle import PACKAGE
 
-DATA_SUFFIXES = (".yaml", ".json", ".tsv", ".html", ".css", ".js", ".svg", ".npz")
 _IMPORT = re.compile(r"^[ \t]*(?:from ([\w.]+) import (\([^)]*\)|.*)|import (.*))", re.MULTILINE)
 # A new line in a registry changes no existing result. A rule names the entry that its job uses.
 _REGISTRY = re.compile(r"dkrlvoc\..*\.registry")
@@ -55,22 +54,25 @@ def _imported(path: Path, module: str) -> list[str]:
 
 
 @cache
-def _data_beside(module: Path) -> list[Path]:
-    """The files that a module names, such as a catalogue. With one in a subfolder go all there, as templates do."""
-    text, nearby = module.read_text("utf-8", "replace"), [*module.parent.glob("*.*"), *module.parent.glob("*/*.*")]
-    named = [path for path in nearby if path.suffix in DATA_SUFFIXES and f'"{path.name}"' in text]
-    return named + [path for folder in {one.parent for one in named} - {module.parent} for path in folder.glob("*.*")]
+def _data_in(package: Path) -> list[Path]:
+    """The catalogues and templates of one of our packages, without those of the packages inside it."""
+    if PACKAGE not in package.parents:
+        return []
+    inner = [path for path in package.glob("[!_.]*/") if path.is_dir() and not (path / "__init__.py").exists()]
+    files = [*package.glob("[!.]*"), *(path for folder in inner for path in folder.rglob("[!.]*"))]
+    return sorted(path for path in files if path.is_file() and path.suffix != ".py")
 
 
 def code_files(script: Path, *modules: str) -> list[Path]:
-    """These modules, all that they and the script import, and the data files that those name."""
+    """These modules, all that they and the script import, and the data files beside those."""
     files, waiting = {}, [*_imported(script, ""), *modules]
     while waiting:
         module = waiting.pop()
         if module not in files and (path := _file_of(module)) and not _REGISTRY.fullmatch(module):
             files[module] = path
             waiting += _imported(path, module)
-    return [file for module in sorted(files) for file in (files[module], *sorted(_data_beside(files[module])))]
+    code = [files[module] for module in sorted(files)]
+    return code + [file for package in sorted({path.parent for path in code}) for file in _data_in(package)]
 
 
 @cache
