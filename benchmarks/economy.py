@@ -54,7 +54,7 @@ def rows(repeats):
     for name, dataset in datasets(common.real_data()):
         spec = studies.spec_of(**dataset, repeats=repeats)
         study = studies.read(spec)
-        with patch.dict(setup.COARSE_GRIDS, clear=True), patch.dict(training.SEARCH_LIMITS, WHOLE_LIMITS):
+        with patch.object(setup, "COARSE_GRIDS", set()), patch.dict(training.SEARCH_LIMITS, WHOLE_LIMITS):
             whole = aurocs(study, spec)
         results.append([whole, aurocs(study, spec)])
         yield [name, *cells(*results[-1])]

@@ -193,7 +193,7 @@ def test_only_a_default_grid_outside_the_papers_protocol_is_coarse(tmp_path):
         found = make_setup(Settings.of(spec).fitting, Method("dkrlvoc", grid), study.cohort, "all", protocol).grid
         return [len(found[name]) for name in ("C", "C_final", "n_clusters")]
 
-    assert points("strict") == [4, 11, 2]
+    assert points("strict") == [6, 11, 1]
     assert points("paper") == [11, 11, 10]
     assert points("strict", C=[1, 2, 3, 4, 5]) == [5, 11, 10]
 

@@ -1,6 +1,5 @@
 """From a dataset's config to a detector and its grid."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -19,13 +18,9 @@ from dkrlvoc.selection.preparation import standard_preparation
 from dkrlvoc.selection.prepared import Prepared
 
 KERNEL_FAMILY = ("ockelm", "vockelm", "mlockelm", "dkrlvoc")
-# Each value of these costs a factorisation, and in AUROC a few of them do as well as all. So outside the paper's
-# protocol, and unless the user gives a grid, only this many are tried.
-COARSE_GRIDS = {
-    "vockelm": {"C": 4, "n_clusters": 2},
-    "mlockelm": {"C": 4},
-    "dkrlvoc": {"C": 4, "n_clusters": 2},
-}
+# Each C costs these methods a factorisation, and in AUROC every other C with one cluster does as well as the whole
+# grid. So that is what they search outside the paper's protocol, unless the user gives a grid.
+COARSE_GRIDS = {"vockelm", "mlockelm", "dkrlvoc"}
 
 
 @dataclass
@@ -70,11 +65,6 @@ def directions_in(directions: dict[str, Any] | None, cohort: Cohort, features: s
     return {pattern: direction for pattern, direction in (directions or {}).items() if matching(pattern, names)}
 
 
-def _spread(values: Sequence[Any], count: int) -> list[Any]:
-    """`count` of the values, evenly from the first to the last."""
-    return [values[index] for index in np.unique(np.linspace(0, len(values) - 1, count).round().astype(int))]
-
-
 def make_setup(fitting: Fitting, method: Method, cohort: Cohort, features: str, protocol: str) -> Setup:
     paper = protocol == "paper"
     detector = make_method(method)
@@ -93,8 +83,8 @@ def make_setup(fitting: Fitting, method: Method, cohort: Cohort, features: str, 
     grid = dict(detector.default_grid)
     if fitting.penalties and method.name in KERNEL_FAMILY:
         grid |= {name: fitting.penalties for name in ("C", "C_final") if name in grid}
-    if not paper and not method.grid:
-        grid |= {name: _spread(grid[name], count) for name, count in COARSE_GRIDS.get(method.name, {}).items()}
+    if not paper and not method.grid and method.name in COARSE_GRIDS:
+        grid |= {"C": grid["C"][::2]} | ({"n_clusters": [1]} if "n_clusters" in grid else {})
     grid = {"reject": detector.reject_grid, **grid, **method.grid}
     if not paper:
         del grid["reject"]
