@@ -31,7 +31,9 @@ def test_links_lead_to_a_file_and_a_heading(page):
 
 
 def test_troubleshooting_quotes_real_messages():
-    trees = (ast.parse(path.read_text(encoding="utf-8")) for path in ROOT.glob("src/**/*.py"))
+    trees = (
+        ast.parse(path.read_text(encoding="utf-8")) for path in [*ROOT.glob("src/**/*.py"), *ROOT.glob("scripts/*.py")]
+    )
     texts = [str(node.value) for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Constant)]
     said = "\n".join([*texts, (ROOT / "Makefile").read_text()])
     quoted = re.findall(r"^\| `([^`]+)`[ ,][|`]?", (ROOT / "docs/troubleshooting.md").read_text("utf-8"), re.MULTILINE)
