@@ -11,8 +11,9 @@ from dkrlvoc.tsv import write_tsv
 listing, unused = Path(snakemake.output.listing), load_study(snakemake.input.study).unused
 with job.folder(listing.parent) as folder:
     gather_models(snakemake.input.listings, folder)
-cases, patients = score_with_models(
-    listing, unused, snakemake.params.apply_to, snakemake.params.extractors, job.workers
-)
+with job.folder(listing.parent.with_name("patients")) as pages:
+    cases, patients = score_with_models(
+        listing, unused, snakemake.params.apply_to, snakemake.params.extractors, job.workers, pages
+    )
 write_tsv(cases, snakemake.output.cases)
 write_tsv(patients, snakemake.output.patients)

@@ -91,6 +91,8 @@ def _predict(arguments: argparse.Namespace) -> None:
     )
     patients, features = (beside(arguments.output, what) for what in ("patients", "features"))
     print(f"{scored} scored, {calls}, {excluded} excluded. See {arguments.output}, {patients} and {features}.")
+    if arguments.report:
+        print(f"The patients' pages are in {arguments.report}.")
     if uncalibrated := (~table["calibrated"]).sum():
         print(f"For {uncalibrated} of them the share of false alarms is not assured: see `calibrated` and `reason`.")
 
@@ -155,6 +157,7 @@ def _parser() -> argparse.ArgumentParser:
         help="a .tsv or .csv table; one by patient and one by feature go beside it",
     )
     predict.add_argument("--reject", metavar="R", type=float, help="share of targets that may be flagged, such as 0.05")
+    predict.add_argument("--report", metavar="FILE", type=Path, help="an .html file with a page for each patient")
     _add_reading(predict)
 
     about = "move a saved model to a new scanner or laboratory, with about 20 local controls"

@@ -68,8 +68,12 @@ def test_the_png_has_a_dot_where_the_chart_put_it():
 
 def test_every_brain_measure_but_the_loose_fluid_has_a_place_in_the_picture():
     def is_painted(name):
-        panels = brain_panels({name: -9}, (1, 2, 3), "")[:-1]
-        return any(isinstance(shape, Area) and shape.fill == BLUE for panel in panels for shape in panel.shapes)
+        panels = brain_panels({name: -9}, (1, 2, 3), "")
+        return any(
+            isinstance(shape, Area) and shape.rounded and shape.fill == BLUE
+            for panel in panels
+            for shape in panel.shapes
+        )
 
     assert [name for name in FEATURE_SETS["hemispheres"] if not is_painted(name)] == ["volume_CSF"]
 

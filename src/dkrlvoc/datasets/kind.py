@@ -54,6 +54,8 @@ class Source(Keys):
     # The first of these that a dataset has leads its report.
     headline_sets: ClassVar[tuple[str, ...]] = ("all",)
     has_pictures: ClassVar[bool] = False
+    # What one sample is called.
+    unit: ClassVar[str] = "sample"
     # Whether whatever lies below `path` may be taken for data.
     searches_path: ClassVar[bool] = True
     # The most files in one job of `extract`.
@@ -158,6 +160,11 @@ class Source(Keys):
     def examples(self, samples: "pd.DataFrame", ends: dict[str, "pd.DataFrame"]) -> Iterator[Example]:
         """Pictures of samples from the `typical` and the `unusual` end of the tested ones."""
         return iter(())
+
+    @staticmethod
+    def case_picture(source: str) -> "Array | None":
+        """A small picture of a new case, for its patient's page."""
+        return None
 
     def facts(self, cohort: "Cohort") -> "Facts":
         from dkrlvoc.datasets.facts import Facts

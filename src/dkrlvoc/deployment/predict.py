@@ -43,6 +43,7 @@ def predict(
     reject: float | None = None,
     sheet: PathLike | None = None,
     worksheet: str | None = None,
+    report: PathLike | None = None,
     **reading: Any,
 ) -> pd.DataFrame:
     """Score raw images, FreeSurfer subjects or table rows, and return a row for each.
@@ -50,12 +51,18 @@ def predict(
     `output` also saves the table, with one by patient and one by feature beside it. `reject` overrides the model's
     share of false alarms. `sheet` is a file with the cases' patients and covariates, and `worksheet` the tab to read
     in an Excel workbook. `reading` takes `separator`, `decimal`, `encoding`, `header_row` and `missing_values`, as in
-    the config. A model of your own features needs their `function`, or the folder of their `network`.
+    the config. A model of your own features needs their `function`, or the folder of their `network`. `report` is an
+    HTML file to write, with a page for each patient.
     """
     if reject is not None and not 0 < reject < 1:
         raise InputError(f"reject must be a share between 0 and 1, such as 0.05; got {reject}.")
     if output is not None:
         _check_output(Path(output))
+    if report is not None:
+        # Imported here, since the pages are built on this package, and few calls want them.
+        from dkrlvoc.report.patients import pages
+
+        pages.check_place(Path(report))
     model = model if isinstance(model, Model) else load_model(Path(model))
     cases, where = read_inputs(model, inputs, sheet, worksheet, reading)
     if unseen := [reason for reason in unseen_levels(model, cases) if reason]:
@@ -71,6 +78,8 @@ def predict(
         write_tsv(table, Path(output))
         write_tsv(patient_summary(table), beside(Path(output), "patients"))
         write_tsv(feature_scores.feature_scores(model, cases, reject), beside(Path(output), "features"))
+    if report is not None:
+        pages.write_patient_pages(Path(report), model, cases, table, reject)
     if warning := batch_warning(table, reject or model.reject):
         logging.getLogger("dkrlvoc").warning(warning)
     return table

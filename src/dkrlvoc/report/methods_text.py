@@ -68,8 +68,17 @@ def _preparation(dataset: Dataset) -> list[str]:
         "Every step of preparation was fitted on the training targets alone. Any missing value was drawn from its "
         "distribution given the sample's other features."
     ]
-    if covariates := dataset.about["covariates"]:
-        sentences.append(f"Features were adjusted for {listed(covariates)} by linear regression.")
+    covariates, unasked = dataset.about["covariates"], dataset.about["recipe"].get("default_covariates", [])
+    if covariates and dataset.splitting.protocols != ["paper"]:
+        sentences.append(
+            f"Each feature was expressed as a z-score against norms for {listed(covariates)}. Their mean (of the "
+            "logarithm, where that fitted better) and spread were modelled by ridge regression, with a natural cubic "
+            "spline for each continuous covariate and penalties chosen by marginal likelihood."
+        )
+    if covariates and "paper" in dataset.splitting.protocols:
+        named = [name for name in covariates if name not in unasked]
+        adjusted = f"adjusted for {listed(named)} by linear regression" if named else "not adjusted for covariates"
+        sentences.append(f"Under the paper protocol, features were {adjusted}.")
     sets, protocols = dataset.about["feature_sets"], dataset.splitting.protocols
     scaled = {one: [name for name in sets if dataset.fitting.is_scaled(name, one)] for one in protocols}
     for names in filter(None, dict.fromkeys(map(tuple, scaled.values()))):
@@ -102,6 +111,11 @@ def _models(dataset: Dataset) -> list[str]:
         sentences.append(
             f"{listed(directed)}, unlike the other methods, knew the direction in which disease moves each feature "
             f"({directions})."
+        )
+    if directions and "ensemble" in dataset.methods and dataset.splitting.protocols != ["paper"]:
+        sentences.append(
+            "Except under the paper protocol, Ensemble also scored focal loss, as the worst deviation of any one "
+            "feature from what the others predicted."
         )
     if any(labelled):
         sentences.append("Labelled outliers outside the test set were used to choose the models' parameters.")
@@ -145,6 +159,13 @@ def _strict(dataset: Dataset) -> list[str]:
     return sentences + ["Comparisons with DKRLVOC were paired."] * (REFERENCE_METHOD in dataset.methods)
 
 
+def _new_site(dataset: Dataset) -> list[str]:
+    return [
+        "To test transfer (the new_site protocol), each site in turn was scored by a model trained on the other sites, "
+        "both as it was and after each feature's location and scale had been adapted to held-out controls of that site."
+    ]
+
+
 def _paper(dataset: Dataset) -> list[str]:
     if dataset.splitting.splits:
         split = "the test set was taken from an earlier analysis"
@@ -168,7 +189,7 @@ def _paper(dataset: Dataset) -> list[str]:
 
 
 def _evaluation(dataset: Dataset) -> list[str]:
-    protocols = {"strict": _strict, "paper": _paper}
+    protocols = {"strict": _strict, "new_site": _new_site, "paper": _paper}
     sentences = [one for name, say in protocols.items() if name in dataset.splitting.protocols for one in say(dataset)]
     notes = (note for joined in dataset.by_sample["note"].unique() for note in joined.split("; "))
     if shortcuts := [note for note in dict.fromkeys(notes) if note and not note.startswith(SAME_MODEL)]:

@@ -20,6 +20,7 @@ from dkrlvoc.report.sections import (
     published,
     record,
     scores,
+    subgroups,
     sweeps,
 )
 from dkrlvoc.report.summary import headline_text
@@ -28,6 +29,8 @@ from dkrlvoc.report.summary import headline_text
 DATASET_SECTIONS = (
     problems.problems,
     answer.advice,
+    subgroups.subgroups,
+    subgroups.new_site,
     scores.scores,
     deviations.deviations,
     pictures.pictures,

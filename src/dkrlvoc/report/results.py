@@ -155,7 +155,7 @@ class Dataset:
         """A row for each KEY. A repeat without a result leaves the mean without one, and gives its status."""
         metrics = self.tables["metrics"]
         groups = metrics.assign(status=metrics["status"].mask(metrics["status"] == OK)).groupby(KEY, sort=False)
-        parts = [groups[METRICS].mean(skipna=False), groups[[*COUNTS, "calibrated"]].min()]
+        parts = [groups[[*METRICS, "auroc_matched"]].mean(skipna=False), groups[[*COUNTS, "calibrated"]].min()]
         return pd.concat([*parts, groups["status"].first().fillna(OK)], axis=1).reset_index()
 
     @cached_property

@@ -80,6 +80,20 @@ def _about_chance(result: Result) -> str:
     return ""
 
 
+def confounding(dataset: Dataset) -> list[str]:
+    """How the classes differ other than by disease, and what is left of the result between like people."""
+    rows = dataset.of_headline(dataset.own_table("confounding"), "task")
+    if (rows := rows[rows["differs"].astype(bool)]).empty:
+        return []
+    sentences, result = list(rows["statement"]), dataset.result(dataset.lead_level)
+    if not isnan(result["auroc_matched"]):
+        sentences.append(
+            f"Comparing each outlier only with targets of like {words.listed(rows['covariate'])}, the AUROC is "
+            f"{words.estimate(result, 'auroc_matched')}."
+        )
+    return [" ".join(sentences)]
+
+
 def _about_the_choice(dataset: Dataset) -> list[str]:
     headline, sentences = dataset.headline, []
     if headline.protocol != "strict":
@@ -124,6 +138,7 @@ def cautions(dataset: Dataset) -> list[str]:
     sentences += filter(None, [_about_the_task(dataset)])
     if not result.tested or dataset.headline.method == ACCEPT_ALL:
         return sentences
+    sentences += confounding(dataset)
     if not result["n_outlier"]:
         sentences.append("No outlier was tested, so only false alarms could be measured, and not detection.")
     if result["detection_rate"] <= result["false_alarm_rate"] + 0.005:
@@ -151,7 +166,7 @@ def cautions(dataset: Dataset) -> list[str]:
             f"a model had only {counted(result['n_train_patients'], f'training {words.patient(dataset)}')}, "
             f"and {MIN_CALIBRATION_PATIENTS} are needed"
             if result["n_train_patients"] < MIN_CALIBRATION_PATIENTS
-            else "there are too few targets for the share of false alarms asked for"
+            else "the training targets were too few, or unlike the tested ones in a covariate"
         )
         sentences.append(
             f"Uncalibrated for new patients: {cause}. Their share of false alarms may be far from the one set."

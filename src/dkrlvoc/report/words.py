@@ -1,10 +1,8 @@
 """Names and numbers as the reader sees them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from math import isnan
 
-from dkrlvoc.datasets.freesurfer.anatomy import region_of
-from dkrlvoc.datasets.images.features.tissue_words import tissue_words
 from dkrlvoc.report.results import Dataset, Result
 
 MISSING = "–"
@@ -24,15 +22,6 @@ HEADLINE_METRICS = ("detection_rate", "false_alarm_rate", "auroc", "f1")
 
 def method_name(method: str) -> str:
     return METHOD_NAMES.get(method, method)
-
-
-def feature_names(features: Sequence[str]) -> dict[str, str]:
-    """In the words of an anatomist or a pathologist, where there are any. Close relatives may share theirs."""
-    phrases = tissue_words(features) or features
-    return {
-        name: region.name if (region := region_of(name)) else phrase
-        for name, phrase in zip(features, phrases, strict=True)
-    }
 
 
 def listed(items: Iterable[str], last: str = "and") -> str:
@@ -79,8 +68,8 @@ def number(value: float, metric: str, signed: bool = False) -> str:
     """AUROC on its own scale; all else in percent, without the sign."""
     if isnan(value):
         return MISSING
-    digits = 2 if metric == "auroc" else 0 if metric.endswith("_rate") else 1
-    scaled = value if metric == "auroc" else 100 * value
+    digits = 2 if metric.startswith("auroc") else 0 if metric.endswith("_rate") else 1
+    scaled = value if metric.startswith("auroc") else 100 * value
     rounded = round(scaled, digits) + 0.0
     # A rate or a difference that is not quite none or all must not read so.
     if (signed or not digits) and rounded in (0, 100) and abs(rounded - scaled) > 1e-9:
@@ -89,7 +78,7 @@ def number(value: float, metric: str, signed: bool = False) -> str:
 
 
 def signed(z: float) -> str:
-    return f"{round(z, 1) + 0.0:+.1f}".replace("-", "−")
+    return MISSING if isnan(z) else f"{round(z, 1) + 0.0:+.1f}".replace("-", "−")
 
 
 def estimate(result: Result, metric: str) -> str:

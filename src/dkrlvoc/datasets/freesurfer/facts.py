@@ -32,7 +32,7 @@ def brain_facts(source: FreeSurfer, cohort: Cohort) -> Facts:
     atlas, reference = ATLASES.get(cohort.recipe["atlas"], ("", ""))
     measured = f"Regions were measured with FreeSurfer {versions} (Fischl, 2012){atlas and f', using the {atlas}'}"
     return Facts(
-        unit="scan",
+        unit=source.unit,
         names_patients=cohort.recipe.get("names_patients", False) or cohort.names_patients,
         knows_targets=True,
         feature_words=FEATURE_WORDS,

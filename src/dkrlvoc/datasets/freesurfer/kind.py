@@ -29,6 +29,7 @@ class FreeSurfer(SheetSource):
     test_size = 0.2
     headline_sets = ("hemispheres", "all")
     has_pictures = True
+    unit = "scan"
     # The paper searched a narrower range on brains.
     penalties: ClassVar[list[float]] = [2.0**power for power in range(-3, 4)]
 

@@ -42,7 +42,7 @@ def image_facts(source: ImageSource, cohort: Cohort) -> Facts:
     # Copies of an image share a group without anyone having named a patient.
     named = bool(cohort.recipe.get("names_patients"))
     own = {name: _own_words(origin) for name, origin in cohort.recipe.get("origins", {}).items()}
-    facts = Facts(unit="image", names_patients=named, feature_words=FEATURE_WORDS | own, pictures=hint)
+    facts = Facts(unit=source.unit, names_patients=named, feature_words=FEATURE_WORDS | own, pictures=hint)
     facts.references = [DECONVOLUTION] if {"stain", "tissue"} & cohort.features.keys() else []
     if not isinstance(source, BreakHis):
         return facts

@@ -15,6 +15,7 @@ from dkrlvoc.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
+    from dkrlvoc.arrays import Array
     from dkrlvoc.datasets.cohort import Cohort
     from dkrlvoc.datasets.facts import Facts
 
@@ -43,6 +44,7 @@ class ImageSource(SheetSource):
     strict_repeats = 1
     headline_sets = ("tissue", "stain")
     has_pictures = True
+    unit = "image"
 
     path: str = required(TEXT)
     features: list[Any] = key(TEXTS | {"minItems": 1, "items": _FEATURE_SET}, list(DEFAULT_IMAGE_FEATURES))
@@ -95,6 +97,12 @@ class ImageSource(SheetSource):
         from dkrlvoc.datasets.images.thumbnails import examples
 
         return examples(samples, ends)
+
+    @staticmethod
+    def case_picture(source: str) -> "Array":
+        from dkrlvoc.datasets.images.thumbnails import thumbnail
+
+        return thumbnail(source, 300)
 
     def facts(self, cohort: "Cohort") -> "Facts":
         from dkrlvoc.datasets.images.facts import image_facts

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from dkrlvoc.datasets.cohort import Cohort
+from dkrlvoc.evaluation.headline import preferred
 from dkrlvoc.tsv import read_tsv, write_tsv
 
 KEY = ["task", "features", "method", "origin"]
@@ -20,10 +21,17 @@ def gather_models(listings: list[str], folder: Path) -> None:
     write_tsv(pd.concat(tables.values()), folder / "index.tsv")
 
 
+def _with_pages(index: pd.DataFrame) -> set[str]:
+    """The files of the headline's model, and of the guided one beside it. `predict --report` serves any other."""
+    for what in ("task", "features"):
+        index = index[index[what] == preferred(what, index[what])]
+    return set(index["file"][index["method"].isin([preferred("method", index["method"]), "guided"])])
+
+
 def score_with_models(
-    listing: Path, unused: Cohort, options: dict[str, Any] | None, extractors: dict[str, Any], workers: int
+    listing: Path, unused: Cohort, options: dict[str, Any] | None, extractors: dict[str, Any], workers: int, pages: Path
 ) -> list[pd.DataFrame]:
-    """A table by sample and one by patient."""
+    """A table by sample and one by patient. `pages` is the folder for the pages of `apply_to`'s patients."""
     index = read_tsv(listing, as_text=True).query("status == 'ok'")
     if index.empty or not (options or len(unused.samples)):
         return [pd.DataFrame(columns=KEY)] * 2
@@ -32,7 +40,9 @@ def score_with_models(
     from dkrlvoc.deployment.model import load_model
     from dkrlvoc.deployment.patients import patient_summary
     from dkrlvoc.deployment.scoring import score_cases
+    from dkrlvoc.report.patients.pages import write_patient_pages
 
+    paged = _with_pages(index)
     samples: list[pd.DataFrame] = []
     patients: list[pd.DataFrame] = []
     for features, rows in index.groupby("features", sort=False):
@@ -45,6 +55,8 @@ def score_with_models(
                 origins["apply_to"] = read_cases(model.recipe, paths, reading)
             for origin, cases in origins.items():
                 scored = score_cases(model, cases)
+                if origin == "apply_to" and row.file in paged:
+                    write_patient_pages((pages / row.file).with_suffix(".html"), model, cases, scored)
                 scored.insert(1, "label", cases.qc["label"].to_numpy())
                 key = dict(zip(KEY, (row.task, features, row.method, origin), strict=True))
                 for table, collected in ((scored, samples), (patient_summary(scored), patients)):

@@ -89,14 +89,15 @@ def _deep(paints: Paints, view: str, title: str) -> Panel:
     return panel
 
 
-def _key(steps: Sequence[float], reference: str) -> Panel:
-    """Seven swatches, with the steps between them."""
-    panel = Panel(_WIDTH, 52, [Label((_WIDTH / 2, 12), f"← smaller · SD from {reference} · larger →", "middle", 11)])
+def _add_key(panel: Panel, steps: Sequence[float], reference: str) -> None:
+    """Seven swatches beneath the panel, with the steps between them."""
+    top = panel.height
+    panel.add(Label((_WIDTH / 2, top + 12), f"← smaller · SD from {reference} · larger →", "middle", 11))
     for index, z in enumerate([*(-step for step in steps[::-1]), 0, *steps]):
-        panel.add(Area(box(25 + 40 * index, 18, 40, 12), _colour(z, steps)))
+        panel.add(Area(box(25 + 40 * index, top + 18, 40, 12), _colour(z, steps)))
     for index, text in enumerate([*(f"−{step:g}" for step in steps[::-1]), *(f"+{step:g}" for step in steps)], 1):
-        panel.add(Label((25 + 40 * index, 44), text, "middle", 11))
-    return panel
+        panel.add(Label((25 + 40 * index, top + 44), text, "middle", 11))
+    panel.height += 56
 
 
 def brain_panels(
@@ -114,4 +115,6 @@ def brain_panels(
     for surface, (view, title) in zip(SURFACES, DEEP_VIEWS.items(), strict=True):
         panels += [_hemisphere(paints, surface, side) for side in ("left", "right") if surface in measures]
         panels += [_deep(paints, view, title)] if "volume" in measures else []
-    return [*panels, _key(steps, reference)] if panels else []
+    if panels:
+        _add_key(panels[0], steps, reference)
+    return panels

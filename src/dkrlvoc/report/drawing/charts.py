@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil, floor, isfinite, log10
+from textwrap import wrap
 
 from dkrlvoc.report.drawing.shapes import FAINT, GREY, Label, Line, Panel, Point, shortened
 
@@ -46,10 +47,13 @@ class Chart(Panel):
     def __init__(self, title: str, x: Axis, y: Axis, width: float = 330, height: float = 250) -> None:
         super().__init__(width, height)
         self.x, self.y = x, y
-        self.left, self.right, self.top, self.bottom = 46, width - 16, 40, height - 42
+        # The end of a long name may be what tells it from others, so it takes a second line.
+        first, *rest = wrap(title, room := int(width / 6.6)) or [""]
+        titles = [first, shortened(" ".join(rest), room)] if rest else [first]
+        self.left, self.right, self.top, self.bottom = 46, width - 16, 26 + 14 * len(titles), height - 42
         self.add(
-            Label((4, 14), shortened(title, int(width / 6.3)), bold=True),
-            Label((4, 30), shortened(y.title, int(width / 5.6)), size=11, colour=GREY),
+            *(Label((4, 14 * line), text, bold=True) for line, text in enumerate(titles, 1)),
+            Label((4, self.top - 10), shortened(y.title, int(width / 5.6)), size=11, colour=GREY),
             Label(((self.left + self.right) / 2, height - 11), shortened(x.title, int(width / 6)), "middle", 11, GREY),
         )
         for value, text in y.marks().items():

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from dkrlvoc.datasets.feature_words import feature_words
 from dkrlvoc.report import words
 from dkrlvoc.report.blocks import Block, Figure, Section, Table, Text, folded, introduced
 from dkrlvoc.report.drawing.brain import brain_panels
@@ -20,7 +21,7 @@ def _table(caption: str, z: pd.Series, noun: str) -> Table:
 def deviations(dataset: Dataset) -> Section:
     z = dataset.of_headline(dataset.own_table("deviations"), "task").set_index("feature")["mean_z"]
     left_out = f" Left out, as constant in the targets: {words.counted(z.isna().sum(), 'feature')}." * z.hasnans
-    names = words.feature_names(list(z.index))
+    names = feature_words(list(z.index))
     z = z.dropna().sort_values(key=lambda values: -values.abs(), kind="stable")
     sides = " against ".join(words.side_name(dataset, side) for side in ("outlier", "target"))
     covariates = dataset.about["covariates"]

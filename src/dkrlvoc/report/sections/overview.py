@@ -42,6 +42,7 @@ def _remarks(dataset: Dataset) -> str:
     remarks = {
         f"{words.method_name(result['method'])} stands in": result["method"] not in ("ensemble", ACCEPT_ALL),
         "a method failed": dataset.has_failure,
+        "classes differ in a covariate": bool(verdict.confounding(dataset)),
         "paper protocol": not strict,
         "may be chance": low <= 0.5 <= high,
         "below chance": high < 0.5,

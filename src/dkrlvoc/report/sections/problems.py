@@ -56,10 +56,12 @@ def _results(dataset: Dataset) -> list[Block]:
     uncalibrated = (rows["protocol"] == "strict") & ~rows["calibrated"].astype(bool) & (rows["status"] == OK)
     remarks = [
         rows[rows["status"] != OK].assign(remark=rows["status"]),
-        rows[uncalibrated].assign(remark="uncalibrated for new patients: too few training patients"),
-        rows[rows["n_unseen_site"] > 0].assign(
-            remark="some test samples had a site, or other covariate level, unseen in training; "
-            "they got the pooled adjustment"
+        rows[uncalibrated].assign(
+            remark="uncalibrated for new patients: too few training patients, or too few like them"
+        ),
+        rows[rows["n_uncovered"] > 0].assign(
+            remark="for some test samples, training did not cover a covariate such as their site or age; they count "
+            "in the results, and predictions.tsv marks them as not calibrated"
         ),
         rows[(rows["note"] != "") & ~rows["note"].str.startswith(SAME_MODEL)].assign(remark=rows["note"]),
     ]
