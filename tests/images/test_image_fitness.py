@@ -6,11 +6,13 @@ import tifffile
 from image_helpers import dataset, load, load_cases, reason, statuses, tissue, write
 from PIL import Image, ImageDraw, ImageFilter
 
+from dkrlvoc.config.settings import Sampling
 from dkrlvoc.datasets.images.lookalikes import find_lookalikes
 from dkrlvoc.datasets.images.measures import measure
 from dkrlvoc.datasets.images.pixels import read_rgb
 from dkrlvoc.datasets.images.quality import holds_tissue, is_mask, tissue_share
 from dkrlvoc.datasets.registry import source_of
+from dkrlvoc.datasets.study import describe, make_study
 
 
 def glass(colour, side=64, noise=2):
@@ -92,8 +94,10 @@ def test_blank_tiles_are_excluded_and_masks_unused(tmp_path):
     write(tmp_path / "truth" / "codes.png", mask((1, 1, 1), (2, 2, 2))[..., 0])
     write(tmp_path / "truth" / "nothing_marked.png", mask())
     write(tmp_path / "truth" / "compressed.jpg", mask("white"))
-    cohort = load(dataset("images", tmp_path))
+    cohort = load(spec := dataset("images", tmp_path))
     assert list(cohort.samples["sample"]) == ["good/tissue.png"]
+    source = source_of(spec)
+    assert describe(make_study(cohort, source, Sampling()), source)["empty"] == {"good": 2}
     assert list(cohort.qc.query("status == 'excluded'")["sample"]) == ["good/glass.png", "good/transparent.png"]
     assert "no tissue" in reason(cohort, "good/glass.png")
     assert cohort.qc.query("status == 'unused'")["reason"].str.startswith("a mask").tolist() == [True] * 5

@@ -54,6 +54,8 @@ class Source(Keys):
     # The first of these that a dataset has leads its report.
     headline_sets: ClassVar[tuple[str, ...]] = ("all",)
     has_pictures: ClassVar[bool] = False
+    # Reasons to exclude an input that held nothing, and so is no loss that `max_excluded` should count.
+    empty_reasons: ClassVar[tuple[str, ...]] = ()
     # What one sample is called.
     unit: ClassVar[str] = "sample"
     # Whether whatever lies below `path` may be taken for data.

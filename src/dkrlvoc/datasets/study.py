@@ -97,6 +97,7 @@ def describe(study: Study, source: Source) -> dict[str, Any]:
         "samples": len(samples),
         "patients": samples["group"].nunique(),
         "labels": labels,
+        "empty": qc["label"][qc["findings"].isin(source.empty_reasons)].value_counts().to_dict(),
         "qc": {status: int((qc["status"] == status).sum()) for status in ("ok", "warning", "unused", "excluded")},
         "feature_sets": {name: table.shape[1] for name, table in study.cohort.features.items()},
         "tasks": [task._asdict() for task in study.tasks],

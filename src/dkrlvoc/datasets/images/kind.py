@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from dkrlvoc.datasets.images.features.registry import DEFAULT_IMAGE_FEATURES, IMAGE_FEATURES
 from dkrlvoc.datasets.images.files import breakhis_name, files_under, is_image
+from dkrlvoc.datasets.images.reasons import ImageReason
 from dkrlvoc.datasets.images.weights import files_in_folder, weight_files
 from dkrlvoc.datasets.keys import COUNT, TEXT, TEXTS, Cases, key, required
 from dkrlvoc.datasets.kind import Example, Shard, SheetSource, Source, is_absent
@@ -44,6 +45,7 @@ class ImageSource(SheetSource):
     strict_repeats = 1
     headline_sets = ("tissue", "stain")
     has_pictures = True
+    empty_reasons = (ImageReason.NO_TISSUE,)
     unit = "image"
 
     path: str = required(TEXT)
