@@ -109,7 +109,14 @@ def _adapt(arguments: argparse.Namespace) -> None:
 
 
 def _add_reading(command: argparse.ArgumentParser) -> None:
-    command.add_argument("--sheet", metavar="FILE", help="a table of the cases' patients and covariates")
+    command.add_argument(
+        "--sheet",
+        metavar="FILE",
+        action="append",
+        help="a table of the cases' patients and covariates; may be repeated",
+    )
+    command.add_argument("--id", metavar="COLUMN", help="the column that names the cases, in a table or sheet")
+    command.add_argument("--group", metavar="COLUMN", help="the column that names their patients")
     reading = command.add_argument_group("to settle an ambiguous table")
     reading.add_argument("--worksheet", metavar="NAME", help="the tab of an Excel workbook (the config's `sheet`)")
     reading.add_argument("--separator", metavar="CHAR")

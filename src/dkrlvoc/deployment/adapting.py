@@ -115,7 +115,7 @@ def adapt(
     model: Model | PathLike,
     inputs: PathLike | Iterable[PathLike],
     output: PathLike | None = None,
-    sheet: PathLike | None = None,
+    sheet: PathLike | Iterable[PathLike] | None = None,
     worksheet: str | None = None,
     **reading: Any,
 ) -> Model:

@@ -14,7 +14,7 @@ from dkrlvoc.threads import available_cores
 
 PathLike = str | os.PathLike[str]
 
-READING = {"function", "network", "separator", "decimal", "encoding", "header_row", "missing_values"}
+READING = {"id", "group", "function", "network", "separator", "decimal", "encoding", "header_row", "missing_values"}
 
 
 def read_cases(recipe: dict[str, Any], paths: list[Path], options: dict[str, Any]) -> Cohort:
@@ -28,20 +28,25 @@ def read_cases(recipe: dict[str, Any], paths: list[Path], options: dict[str, Any
 def read_inputs(
     model: Model,
     inputs: PathLike | Iterable[PathLike],
-    sheet: PathLike | None,
+    sheet: PathLike | Iterable[PathLike] | None,
     worksheet: str | None,
     reading: dict[str, Any],
 ) -> tuple[Cohort, str]:
     """The cases, and how a message names them."""
     if unknown := reading.keys() - READING:
         raise TypeError(f"got an unexpected keyword argument '{min(unknown)}'")
-    paths = [Path(inputs)] if isinstance(inputs, str | os.PathLike) else [Path(path) for path in inputs]
+    paths, sheets = _paths(inputs), _paths(sheet or [])
     if not paths:
         raise InputError("There are no inputs. Name the files or folders to read.")
-    if sheet is not None and not Path(sheet).exists():
+    if absent := [path for path in sheets if not path.exists()]:
         raise InputError(
-            f"{sheet} does not exist. --sheet is a file of patients and covariates; --worksheet names a workbook's tab."
+            f"{absent[0]} does not exist. --sheet is a file of patients and covariates; --worksheet names a "
+            "workbook's tab."
         )
-    options = {"labels": sheet and os.fspath(sheet), "sheet": worksheet, **reading}
+    options = {"labels": list(map(str, sheets)) or None, "sheet": worksheet, **reading}
     cases = read_cases(model.recipe, paths, {key: value for key, value in options.items() if value is not None})
-    return cases, ", ".join(map(str, paths[:3]))
+    return cases, ", ".join(map(str, [*paths[:3], *sheets]))
+
+
+def _paths(given: PathLike | Iterable[PathLike]) -> list[Path]:
+    return [Path(given)] if isinstance(given, str | os.PathLike) else [Path(path) for path in given]

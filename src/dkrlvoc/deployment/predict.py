@@ -41,7 +41,7 @@ def predict(
     inputs: PathLike | Iterable[PathLike],
     output: PathLike | None = None,
     reject: float | None = None,
-    sheet: PathLike | None = None,
+    sheet: PathLike | Iterable[PathLike] | None = None,
     worksheet: str | None = None,
     report: PathLike | None = None,
     **reading: Any,
@@ -67,7 +67,7 @@ def predict(
     cases, where = read_inputs(model, inputs, sheet, worksheet, reading)
     if unseen := [reason for reason in unseen_levels(model, cases) if reason]:
         raise InputError(
-            f"{sheet or where}: {unseen[0]}. Leave those cases out, train a model that includes it, or for a new "
+            f"{where}: {unseen[0]}. Leave those cases out, train a model that includes it, or for a new "
             "site use `dkrlvoc adapt`."
         )
     table = scoring.score_cases(model, cases, reject)
