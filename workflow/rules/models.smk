@@ -28,6 +28,7 @@ rule apply_models:
         listing=DATASET / "models/index.tsv",
         cases=DATASET / "new_cases.tsv",
         patients=DATASET / "new_cases.patients.tsv",
+        metrics=DATASET / "new_cases.metrics.tsv",
     log:
         LOGS / "apply.log",
     conda:
@@ -36,6 +37,7 @@ rule apply_models:
         **resources_of(bookkeeping),
     params:
         apply_to=lambda wildcards: plan[wildcards].keys.get("apply_to"),
+        seed=lambda wildcards: plan[wildcards].settings.splitting.seed,
         extractors=lambda wildcards: plan[wildcards].source.extractors(),
         files=lambda wildcards: unseen_files(plan[wildcards].case_files, plan[wildcards].case_tables),
         code=scoring_code,

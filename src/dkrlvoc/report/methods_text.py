@@ -132,7 +132,8 @@ def _repeated(dataset: Dataset, protocol: str) -> list[str]:
 
 def _strict(dataset: Dataset) -> list[str]:
     people = "patients" if dataset.facts.names_patients else "samples"
-    folds = "the folds of an earlier analysis" if dataset.splitting.splits else f"up to {FOLDS} folds"
+    reused = dataset.splitting.splits and not dataset.own_split
+    folds = "the folds of an earlier analysis" if reused else f"up to {FOLDS} folds"
     sentences = [
         f"Performance on unseen {people} (the strict protocol) was estimated by nested cross-validation, with {people} "
         f"divided into {folds}{' and parameters chosen by AUROC in the inner folds' * _has_outliers(dataset)}."
@@ -167,10 +168,10 @@ def _new_site(dataset: Dataset) -> list[str]:
 
 
 def _paper(dataset: Dataset) -> list[str]:
-    if dataset.splitting.splits:
-        split = "the test set was taken from an earlier analysis"
-    elif dataset.about["has_split"]:
+    if dataset.own_split:
         split = "the test set was the one supplied with the data"
+    elif dataset.splitting.splits:
+        split = "the test set was taken from an earlier analysis"
     else:
         split = f"{share(dataset.splitting.test_size)} of each label's samples were drawn at random for testing"
         split += ", so that a patient could contribute to both training and testing" * dataset.has_repeated_patients

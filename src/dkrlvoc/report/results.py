@@ -15,6 +15,7 @@ from dkrlvoc.config.settings import Fitting, Method, Sampling, Settings, Splitti
 from dkrlvoc.datasets.facts import Facts
 from dkrlvoc.evaluation.headline import Headline, preferred
 from dkrlvoc.evaluation.outcomes import ACCEPT_ALL, OK
+from dkrlvoc.evaluation.split_lists import OwnSplit, own_split
 from dkrlvoc.evaluation.tables import COUNTS, METRICS, REFERENCE_METHOD
 from dkrlvoc.files import file_name
 from dkrlvoc.tsv import read_tsv
@@ -79,6 +80,8 @@ class Dataset:
     # This dataset's rows of each of TABLES.
     tables: dict[str, pd.DataFrame]
     show_participants: bool
+    # Whether its saved models were given `apply_to` cases.
+    scores_cases: bool
 
     @property
     def synthetic(self) -> bool:
@@ -145,6 +148,10 @@ class Dataset:
     def own_table(self, name: str) -> pd.DataFrame:
         """A table of the dataset's own folder."""
         return read_tsv(self.folder / f"{name}.tsv")
+
+    @cached_property
+    def own_split(self) -> OwnSplit | None:
+        return own_split(self.own_table("splits")) if self.splitting.splits or self.about["has_split"] else None
 
     @cached_property
     def qc(self) -> pd.DataFrame:
@@ -216,5 +223,6 @@ def load_results(folder: Path) -> Results:
         settings, facts = Settings.of(keys), Facts(**about["facts"])
         parts = settings.sampling, settings.splitting, settings.fitting, settings.methods, keys["headline_features"]
         anchor = f"dataset-{len(datasets) + 1}"
-        datasets.append(Dataset(name, anchor, own, *parts, about, facts, rows, config["show_participants"]))
+        flags = config["show_participants"], bool("apply_to" in keys and settings.models)
+        datasets.append(Dataset(name, anchor, own, *parts, about, facts, rows, *flags))
     return Results(folder, config, datasets)

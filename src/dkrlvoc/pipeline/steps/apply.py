@@ -6,11 +6,16 @@ from typing import Any
 
 import pandas as pd
 
-from dkrlvoc.datasets.cohort import Cohort
+from dkrlvoc.datasets.study import Study
 from dkrlvoc.evaluation.headline import preferred
 from dkrlvoc.tsv import read_tsv, write_tsv
 
 KEY = ["task", "features", "method", "origin"]
+METRIC_COLUMNS = [
+    "task", "features", "method", "level", "metric", "estimate", "low", "high", "status",
+    "n_target", "n_outlier", "n_target_patients", "n_outlier_patients", "calibrated",
+    "n_left_out", "n_shared_patients", "n_unscored",
+]  # fmt: skip
 
 
 def gather_models(listings: list[str], folder: Path) -> None:
@@ -29,15 +34,23 @@ def _with_pages(index: pd.DataFrame) -> set[str]:
 
 
 def score_with_models(
-    listing: Path, unused: Cohort, options: dict[str, Any] | None, extractors: dict[str, Any], workers: int, pages: Path
+    listing: Path,
+    study: Study,
+    seed: int,
+    options: dict[str, Any] | None,
+    extractors: dict[str, Any],
+    workers: int,
+    pages: Path,
 ) -> list[pd.DataFrame]:
-    """A table by sample and one by patient. `pages` is the folder for the pages of `apply_to`'s patients."""
+    """Tables by sample, by patient, and of metrics if `apply_to` has labels. `pages` is for its patients' pages."""
+    unused = study.unused
     index = read_tsv(listing, as_text=True).query("status == 'ok'")
     if index.empty or not (options or len(unused.samples)):
-        return [pd.DataFrame(columns=KEY)] * 2
+        return [pd.DataFrame(columns=KEY)] * 2 + [pd.DataFrame(columns=METRIC_COLUMNS)]
     # Imported here, since most runs have nothing to score and scikit-learn takes a second to load.
     from dkrlvoc.deployment.inputs import read_cases
     from dkrlvoc.deployment.model import load_model
+    from dkrlvoc.deployment.outside_cohort import outside_metrics
     from dkrlvoc.deployment.patients import patient_summary
     from dkrlvoc.deployment.scoring import score_cases
     from dkrlvoc.report.patients.pages import write_patient_pages
@@ -45,6 +58,7 @@ def score_with_models(
     paged = _with_pages(index)
     samples: list[pd.DataFrame] = []
     patients: list[pd.DataFrame] = []
+    metrics: list[dict[str, Any]] = []
     for features, rows in index.groupby("features", sort=False):
         origins = {"unused": unused} if len(unused.samples) else {}
         for row in rows.itertuples():
@@ -57,8 +71,10 @@ def score_with_models(
                 scored = score_cases(model, cases)
                 if origin == "apply_to" and row.file in paged:
                     write_patient_pages((pages / row.file).with_suffix(".html"), model, cases, scored)
+                if origin == "apply_to":
+                    metrics += outside_metrics(model, cases, scored, study, seed)
                 scored.insert(1, "label", cases.qc["label"].to_numpy())
                 key = dict(zip(KEY, (row.task, features, row.method, origin), strict=True))
                 for table, collected in ((scored, samples), (patient_summary(scored), patients)):
                     collected.append(table.assign(**key)[[*KEY, *table]])
-    return [pd.concat(samples), pd.concat(patients)]
+    return [pd.concat(samples), pd.concat(patients), pd.DataFrame(metrics, columns=METRIC_COLUMNS, dtype=object)]

@@ -1,0 +1,106 @@
+"""The tests that the user set up, beside the headline: their own split, and an outside cohort."""
+
+from math import nan
+
+import pandas as pd
+
+from dkrlvoc.evaluation.headline import preferred
+from dkrlvoc.report import verdict, words
+from dkrlvoc.report.blocks import Block, Bullets, Heading, Row, Table, Text
+from dkrlvoc.report.cells import METRIC_COLUMNS, metric_cells
+from dkrlvoc.report.privacy import scrubbed
+from dkrlvoc.report.results import Dataset, Result
+from dkrlvoc.report.words import counted, method_name
+
+
+def on_own_split(dataset: Dataset) -> list[Block]:
+    if dataset.about["has_split"] and "paper" not in dataset.splitting.protocols:
+        return [Bullets(["The data's own split was not tested: only the paper's protocol uses it."], "caution")]
+    if not (own := dataset.own_split):
+        return []
+    result, unit = dataset.result(protocol="paper"), dataset.facts.unit
+    sizes = f"{counted(own.n_train, unit)} for training and {own.n_test:,} for testing"
+    where = f"On the split that was given ({sizes})"
+    if own.draws > 1:
+        where = f"On average over the {own.draws} splits that were given (about {sizes})"
+    if result.tested:
+        text = f"{where}, {_finding(dataset, result)} Its threshold is the paper's, which is not calibrated."
+    else:
+        text = f"{where}, there is no result: {scrubbed(result['status'], dataset).rstrip('.')}."
+    blocks: list[Block] = [Heading("On your own split"), Text(text)]
+    if both := own.patients_on_both_sides:
+        share = f"{'Up to ' * (own.draws > 1)}{counted(both, 'patient')} {'lies' if both == 1 else 'lie'}"
+        return [
+            *blocks,
+            Bullets([f"{share} on both sides, so these figures are too good for new patients."], "caution"),
+        ]
+    if dataset.facts.names_patients:
+        return [*blocks, Text("No patient lies on both sides.")]
+    return [*blocks, Text("No patients are named, so it is not known whether one lies on both sides.")]
+
+
+def _finding(dataset: Dataset, result: Result) -> str:
+    rates = verdict.rates(dataset, result) if result.has_calls else "made no calls"
+    auroc = f" Its AUROC was {verdict.with_interval(result, 'auroc')}." if pd.notna(result["auroc"]) else ""
+    return f"{method_name(result['method'])} {rates}.{auroc}"
+
+
+def on_outside_cohort(dataset: Dataset) -> list[Block]:
+    if not dataset.scores_cases:
+        return []
+    table = dataset.of_headline(dataset.own_table("new_cases.metrics"), "task", "features")
+    if table.empty:
+        return []
+    method, heading = preferred("method", table["method"].unique()), Heading("On the outside cohort")
+    results = {key: _result(rows) for key, rows in table.groupby(["method", "level"], sort=False)}
+    lead = results[method, "sample"]
+    if not lead.tested:
+        return [heading, Text(f"There are {lead['status']}.")]
+    levels = ["patient", "sample"] if lead.has_repeated_patients else ["sample"]
+    shown = next((results[method, level] for level in levels if results[method, level].has_calls), lead)
+    methods = sorted(table["method"].unique(), key=lambda name: name != method)
+    rows: list[Row] = [
+        [method_name(name), *(cell for level in levels for cell in metric_cells(results[name, level]))]
+        for name in methods
+        if results[name, "sample"].tested
+    ]
+    groups = [("", 1), *((f"By {words.level_name(dataset, level)}", len(METRIC_COLUMNS)) for level in levels)]
+    return [
+        heading,
+        Text(f"On cases from outside the study, the saved model of {_finding(dataset, shown)}"),
+        Bullets(_outside_cautions(dataset, shown), "caution"),
+        Table(
+            f"{words.subject(dataset)}: the saved models on the outside cohort.",
+            ["Method", *METRIC_COLUMNS * len(levels)],
+            rows,
+            groups=groups if len(levels) > 1 else [],
+            strong_rows=[0],
+        ),
+    ]
+
+
+def _result(rows: pd.DataFrame) -> Result:
+    by_metric = {row["metric"]: row for row in rows.to_dict("records")}
+    estimates = {metric: by_metric.get(metric, {}).get("estimate", nan) for metric in words.HEADLINE_METRICS}
+    return Result(rows.iloc[0].to_dict() | estimates | {"protocol": "outside"}, by_metric)
+
+
+def _outside_cautions(dataset: Dataset, result: Result) -> list[str]:
+    sentences, unit = [], dataset.facts.unit
+    if result.bounds("false_alarm_rate")[0] > dataset.fitting.reject:
+        sentences.append(
+            f"There were clearly more false alarms than the {words.share(dataset.fitting.reject)} aimed at. If the "
+            "scanner or laboratory differs, the model needs adapting with local controls (dkrlvoc adapt)."
+        )
+    if result["status"].startswith("no interval"):
+        sentences.append(f"There is {result['status']}. Others could give very different figures.")
+    if result["n_shared_patients"]:
+        sentences.append(
+            f"The study has the IDs of {counted(result['n_shared_patients'], 'patient')} of this cohort too. If they "
+            "are the same people, these figures are too good."
+        )
+    if result["n_left_out"]:
+        sentences.append(f"Left out, being part of the study itself: {counted(result['n_left_out'], unit)}.")
+    if result["n_unscored"]:
+        sentences.append(f"Not scored, and so not counted: {counted(result['n_unscored'], unit)}.")
+    return sentences
