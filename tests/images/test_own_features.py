@@ -92,6 +92,8 @@ def test_a_faulty_function_stops_the_run(module, body, message):
     "features, message",
     [
         ([{"name": "mine", "function": "my_features.absent"}], "cannot be imported"),
+        ([OWN | {"function": "colours"}], "Write it as module.function"),
+        ([{"name": "mine"}], "either a `network` or a `function`"),
         ([OWN | {"name": "wavelet"}], "'wavelet' is taken"),
         ([OWN, OWN | {"name": "Mine"}], "'Mine' is taken"),
         ([{"name": "net", "network": "./absent"}], r"dkrlvoc\[networks\]|neither a hub name"),

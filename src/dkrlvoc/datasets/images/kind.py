@@ -24,7 +24,6 @@ BENIGN, MALIGNANT = ["AN", "FA", "PT", "TA"], ["DC", "LC", "MC", "PC"]
 
 _OWN_SET = {
     "required": ["name"],
-    "oneOf": [{"required": ["network"]}, {"required": ["function"]}],
     "dependentRequired": {"options": ["network"]},
     "additionalProperties": False,
     "properties": {
@@ -32,7 +31,7 @@ _OWN_SET = {
         "name": {"type": "string", "pattern": r"^[A-Za-z0-9][A-Za-z0-9_-]*$"},
         "network": TEXT,
         "options": {"type": "object", "additionalProperties": {"type": ["number", "boolean", "string"]}},
-        "function": {"type": "string", "pattern": r"^\w+(\.\w+)+$"},
+        "function": TEXT,
     },
 }
 _FEATURE_SET = {"if": {"type": "object"}, "then": _OWN_SET, "else": {"enum": list(IMAGE_FEATURES)}}
@@ -51,6 +50,11 @@ class ImageSource(SheetSource):
     path: str = required(TEXT)
     features: list[Any] = key(TEXTS | {"minItems": 1, "items": _FEATURE_SET}, list(DEFAULT_IMAGE_FEATURES))
     shard_size: int = key(COUNT, 256)
+
+    def __post_init__(self) -> None:
+        for name, entry in self.extractors().items():
+            if ("network" in entry) == ("function" in entry):
+                raise InputError(f"`features`: give '{name}' either a `network` or a `function`.")
 
     def set_names(self) -> list[str]:
         return [entry if isinstance(entry, str) else entry["name"] for entry in self.features]
