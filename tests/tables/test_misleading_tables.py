@@ -159,10 +159,14 @@ def test_subtotals_and_a_summary_on_top_are_no_samples(save):
     assert list(read_sheet(save(pd.concat(parts).rename_axis("id")), SheetKeys()).text("id")) == list(table.index)
 
 
-def test_a_typical_last_row_is_a_sample(save):
-    answers = pd.DataFrame(np.random.default_rng(5).binomial(6, 0.5, (ROWS, 6)), columns=list("abcdef"))
-    answers.loc[ROWS] = 3
-    assert len(read_sheet(save(answers), SheetKeys())) == ROWS + 1
+@pytest.mark.parametrize("seed", range(12))
+def test_answers_on_a_short_scale_are_never_taken_for_summaries(save, seed):
+    rng = np.random.default_rng(seed)
+    answers = pd.DataFrame((2 * rng.normal(size=(20, 1)) + rng.normal(4, 1, (20, 8))).round().clip(1, 7)).add_prefix(
+        "q"
+    )
+    answers.loc[20], answers.loc[21] = answers.mean().round(), answers.max()
+    assert len(read_sheet(save(answers.assign(dx=["well"] * 20 + ["rare", ""])), SheetKeys())) == 22
 
 
 @pytest.mark.parametrize(

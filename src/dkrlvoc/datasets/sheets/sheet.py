@@ -224,7 +224,7 @@ class Sheet:
     def _rectangle(self, rows: Iterator[Row], width: int) -> tuple[list[int], np.ndarray]:
         # NumPy's strings take a quarter of the memory of Python's.
         dtype = np.dtypes.StringDType() if self._separator else np.dtype(object)
-        lines, table = [], [np.empty((0, width), dtype)]
+        lines, blocks, block = [], [], []
         for line, cells in rows:
             lines.append(line)
             check_shape(self.path, len(lines), width)
@@ -235,8 +235,11 @@ class Sheet:
                     f"{self.path}, line {line} has {len(cells)} cells, but there are {width} column names. Name every "
                     "column and quote cells that hold the separator, or set `separator` or `header_row`."
                 )
-            table.append(np.array([[*cells[:width], *[""] * (width - len(cells))]], dtype))
-        return lines, np.concatenate(table)
+            block += [*cells[:width], *[""] * (width - len(cells))]
+            if len(block) > 100_000:
+                blocks.append(np.array(block, dtype))
+                block.clear()
+        return lines, np.concatenate([*blocks, np.array(block, dtype)]).reshape(-1, width)
 
 
 def _made_up_name(position: int, header: list[str]) -> str:

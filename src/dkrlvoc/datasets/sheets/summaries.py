@@ -94,6 +94,8 @@ def _statistic(row: np.ndarray, body: np.ndarray, chance: float, ranks: bool) ->
     alike = np.abs(body - row) <= rounding
     extent = np.maximum(np.nanmax(body, axis=0), row) - np.minimum(np.nanmin(body, axis=0), row) + rounding
     odds = np.maximum(alike.sum(axis=0) / count, rounding / extent)
+    # On a scale of a few steps, such as a questionnaire's, samples equal every statistic, and in all columns at once.
+    odds[rounding > extent / 25] = 1
     for name, expected in statistics.items():
         equal = np.abs(row - expected) <= rounding
         if equal.mean() >= 0.75 and odds[equal].prod() < chance and not alike[:, equal].all(axis=1).any():
