@@ -46,12 +46,12 @@ def ages():
     rows = [[band.subgroup, band.n_target, f"{band.false_alarm_rate:.1%}"] for band in bands.itertuples()]
     common.print_table(["IXI, age", "People", "False alarms"], rows)
     cohort, rows = study.cohort, []
-    for seed in range(3):
+    for seed in range(5):
         old = np.random.default_rng(seed).permutation(np.flatnonzero(cohort.covariates["age"] > 60))
         labels = np.where(cohort.samples.index.isin(old[::2]), "old", "control")
         called = replace(cohort, samples=cohort.samples.assign(label=labels))
         task = replace(study, cohort=called, tasks=[Task("old", ("control",), ("old",))])
-        metrics = studies.sample_metrics(task, spec, "ensemble", FEATURES, "strict")
+        metrics = studies.sample_metrics(task, spec | {"repeats": {"strict": 1}}, "ensemble", FEATURES, "strict")
         rows.append([seed, f"{metrics['auroc'].mean():.3f}", f"{metrics['auroc_matched'].mean():.3f}"])
     common.print_table(["Half of those over 60 called patients, draw", "AUROC", "Matched"], rows)
 

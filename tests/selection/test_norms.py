@@ -1,10 +1,14 @@
 """Norms, and their adaptation to a new scanner, on cohorts whose truth is known."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
+from dkrlvoc import Deviation
 from dkrlvoc.selection.adaptation import from_local, learn_adaptation, to_local
 from dkrlvoc.selection.norms import learn_norms, values_at, z_scores
+from dkrlvoc.selection.preparation import standard_preparation
+from dkrlvoc.selection.prepared import Prepared
 
 KINDS = ["number", "text"]
 SITE_SHIFTS = np.random.default_rng(9).normal(size=(40, 12)) * 0.1
@@ -104,3 +108,18 @@ def test_twenty_controls_undo_a_scanner():
     controls[0] *= 100
     spoilt, _ = learn_adaptation(z_scores(norms, controls, about), np.arange(20), norms["constant"])
     assert np.abs(spoilt["shift"] - adaptation["shift"]).max() < 0.4
+
+
+def test_a_site_whose_features_go_together_keeps_the_level():
+    def two_sites(n, seed):
+        """Every feature is standard normal at both, so norms alone see no difference."""
+        rng, site = np.random.default_rng(seed), np.arange(n) % 4 == 0
+        X = rng.normal(size=(n, 30))
+        X[site] = 0.7 * X[site] + 0.714 * rng.normal(size=(site.sum(), 1))
+        return np.column_stack([X, site])
+
+    model = Prepared(Deviation([-1] * 30, share=1), standard_preparation(["text"], gaps=False)).fit(two_sites(600, 0))
+    new = two_sites(4000, 1)
+    assert pd.Series(model.predict(new) < 0).groupby(new[:, -1]).mean().between(0.06, 0.15).all()
+    unlevelled = model.anomaly(model.state_ | {"levelling": None}, new)
+    assert (unlevelled > np.quantile(unlevelled, 0.9))[new[:, -1] == 1].mean() > 0.2

@@ -1,7 +1,6 @@
 """Models for new cases: each task fitted on all its data, as one round of the strict protocol is."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 
 import numpy as np
 
@@ -60,7 +59,7 @@ def _fit_family(study: Study, fitting: Fitting, method: Method, features: str, t
             norms=norms,
             marks=marks,
             focal=focal,
-            held_out_worst=asdict(worst),
+            held_out_worst={"scores": worst.scores, "patients": worst.patients},
             n_train=int(is_target.sum()),
             n_train_patients=cohort.samples["group"][is_target].nunique(),
             n_labelled_patients=fit.n_labelled_patients,

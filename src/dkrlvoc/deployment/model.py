@@ -19,7 +19,7 @@ from dkrlvoc.selection.adaptation import to_local
 from dkrlvoc.selection.calibration import HeldOut
 from dkrlvoc.selection.detector import Detector
 from dkrlvoc.selection.norms import values_at, z_scores
-from dkrlvoc.selection.preparation import prepare
+from dkrlvoc.selection.prepared import prepared_scores
 
 FORMAT = "dkrlvoc-model"
 FORMAT_VERSION = 2
@@ -99,7 +99,7 @@ class Model:
             # The features that these people would have had, had they been measured as the training targets were.
             covariates = self.split(X)[1]
             X = np.hstack([values_at(self.norms, self.z_scores(X), covariates), covariates])
-        return self.detector.anomaly_in_chunks(self.state["detector"], prepare(self.state["preparation"], X))
+        return prepared_scores(self.detector, self.state, X)
 
     def save(self, path: str | Path) -> None:
         save_tree(path, {"format": FORMAT, "format_version": FORMAT_VERSION, **vars(self)})

@@ -60,13 +60,15 @@ class HeldOut:
     scores: Array
     # None where they are not known, as in a version-1 model: every score then weighs the same.
     patients: Array | None = None
+    # Each score's row among the training targets, while they are at hand.
+    rows: Array | None = None
 
     @classmethod
-    def of(cls, scores: Array, patients: Array) -> "HeldOut":
+    def of(cls, scores: Array, patients: Array, rows: Array | None = None) -> "HeldOut":
         order = np.argsort(scores, kind="stable")
         # Numbered by their lowest score, so that the numbers say nothing of the patients' names or order.
         _, first, numbers = np.unique(patients[order], return_index=True, return_inverse=True)
-        return cls(scores[order], codes(first[numbers]))
+        return cls(scores[order], codes(first[numbers]), None if rows is None else rows[order])
 
     @cached_property
     def weights(self) -> Array:
@@ -145,13 +147,14 @@ def set_aside(X: Array, groups: Array | None) -> tuple[Array, Array]:
 def hold_out(score: Callable[[Array], Array], X: Array, groups: Array | None, fewest: int, most: int) -> list[HeldOut]:
     """`score(mask)` trains on the other rows and scores the masked ones: a row of scores for each of its models."""
     patients, units, folds = _folds(X, groups, fewest, most)
-    scores, owners = [], []
+    scores, held = [], []
     for fold in np.unique(folds):
         scores.append(np.atleast_2d(score(folds == fold)))
-        owners.append(patients[folds == fold])
+        held.append(np.flatnonzero(folds == fold))
         if len(np.unique(units[folds <= fold])) >= ENOUGH_SCORES:
             break
-    return [HeldOut.of(row, np.concatenate(owners)) for row in np.hstack(scores)]
+    rows = np.concatenate(held)
+    return [HeldOut.of(one, patients[rows], rows) for one in np.hstack(scores)]
 
 
 def fold_scaling(X: Array, held: Array) -> Callable[[Array], Array]:

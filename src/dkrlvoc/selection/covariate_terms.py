@@ -32,16 +32,15 @@ def _number_term(values: Array, weights: Array) -> Term:
     mean = weights @ basis / weights.sum()
     # Orthonormal columns, the straight line first, so that bends can be penalised apart from it.
     triangle = np.linalg.qr((basis - mean) * np.sqrt(weights / weights.sum())[:, None], mode="r")
-    varies = ordered[-1] > ordered[0]
-    whitening = np.linalg.pinv(triangle) if varies else np.zeros((1, 1))
-    two_valued = varies and np.isin(ordered, ordered[[0, -1]]).all()
+    n_values = 1 + np.count_nonzero(np.diff(ordered))
+    whitening = np.linalg.inv(triangle) if n_values > 1 else np.zeros((1, 1))
     return {
         "levels": None,
         "knots": knots,
         "mean": mean,
         "whitening": whitening,
         "range": ordered[[0, -1]],
-        "two_valued": bool(two_valued),
+        "two_valued": bool(n_values == 2),
     }
 
 
@@ -60,7 +59,7 @@ def is_unknown(term: Term, values: Array) -> Array:
     return np.isnan(values) if term["levels"] is None else ~(values[:, None] == term["levels"]).any(axis=1)
 
 
-def regressors(term: Term, values: Array, clipped: bool = False) -> Array:
+def _regressors(term: Term, values: Array, clipped: bool) -> Array:
     """Centred, so that a row of zeros, which an unknown value gets, stands for the average target."""
     if term["levels"] is not None:
         columns = (values[:, None] == term["levels"]) - term["mean"]
@@ -69,6 +68,12 @@ def regressors(term: Term, values: Array, clipped: bool = False) -> Array:
         columns = (_spline(inside, term["knots"]) - term["mean"]) @ term["whitening"]
     columns[is_unknown(term, values)] = 0
     return columns
+
+
+def design_of(terms: list[Term], covariates: Array, clipped: bool = False) -> Array:
+    """`clipped` holds each number within its training range."""
+    columns = [_regressors(term, values, clipped) for term, values in zip(terms, covariates.T, strict=True)]
+    return np.hstack([np.empty((len(covariates), 0)), *columns])
 
 
 def penalty_blocks(terms: list[Term]) -> Array:

@@ -207,7 +207,8 @@ class Detector(OutlierMixin, BaseEstimator):
                 # A refit would have other landmarks and so another scale. The model itself is calibrated instead.
                 aside, patients = calibration.set_aside(self.features_of(X), training.groups)
                 self.state_ = model.with_params({"max_exact_rows": 1}).learn_from(training.without(aside))
-                self.held_out_ = calibration.HeldOut.of(self.anomaly_in_chunks(self.state_, X[aside]), patients)
+                scores = self.anomaly_in_chunks(self.state_, X[aside])
+                self.held_out_ = calibration.HeldOut.of(scores, patients, np.flatnonzero(aside))
             else:
                 self.state_, self.held_out_ = model.learn_from(training), model._held_out_by_refits(training)
         self.reference_scores_ = self.held_out_.scores

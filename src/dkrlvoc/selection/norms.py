@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from dkrlvoc.arrays import Array
-from dkrlvoc.selection.covariate_terms import Term, is_unknown, learn_term, penalty_blocks, regressors
+from dkrlvoc.selection.covariate_terms import Term, design_of, is_unknown, learn_term, penalty_blocks
 from dkrlvoc.selection.shrinkage import ridge
 
 Norms = dict[str, Any]
@@ -21,11 +21,6 @@ SPREAD_LIMIT = 3.0
 # A failed measurement counts as this many times the usual residual, so that it cannot widen everyone's norm.
 WILD = 5.0
 GAP_ROUNDS = 6
-
-
-def _design(terms: list[Term], covariates: Array, clipped: bool = False) -> Array:
-    columns = [regressors(term, values, clipped) for term, values in zip(terms, covariates.T, strict=True)]
-    return np.hstack([np.empty((len(covariates), 0)), *columns])
 
 
 def _unknown(terms: list[Term], covariates: Array) -> Array:
@@ -78,9 +73,11 @@ class _RoughFit:
 def _best_scale(X: Array, rough: _RoughFit, weights: Array) -> tuple[Array, Array]:
     """X without gaps and with logs where Box and Cox's likelihood prefers them; and `log_from`."""
     gaps = np.isnan(X)
+    if weights.sum() < PATIENTS_FOR_SHAPE:
+        return rough.filled(X, gaps), np.zeros(X.shape[1])
     least, plain = np.fmin.reduce(X), rough.filled(X, gaps)
     # A measure may be 0 now and then, as a closed ventricle is. A count that is often 0 stays as it is.
-    positive = (least >= 0) & (np.count_nonzero(X == 0, axis=0) < len(X) / 10) & (weights.sum() >= PATIENTS_FOR_SHAPE)
+    positive = (least >= 0) & (np.count_nonzero(X == 0, axis=0) < len(X) / 10)
     log_from = positive * np.where(least > 0, least / 2, np.nan_to_num(plain.mean(axis=0)) / 5)
     logs = rough.filled(_logged(X, log_from), gaps)
     plain_noise, log_noise = (weights @ np.square(Y - rough(Y)) for Y in (plain, logs))
@@ -95,8 +92,8 @@ def _leverage(norms: Norms, design: Array) -> Array:
     return np.square(design @ norms["rotation"]) @ norms["gains"] + norms["mean_variance"]
 
 
-def _factor(design: Array, slopes: Array) -> Array:
-    return np.clip(1 + design @ slopes, 1 / SPREAD_LIMIT, SPREAD_LIMIT)
+def spread_factor(change: Array) -> Array:
+    return np.clip(1 + change, 1 / SPREAD_LIMIT, SPREAD_LIMIT)
 
 
 def _size_slopes(design: Array, sizes: Array, weights: Array, blocks: Array) -> tuple[Array, Array]:
@@ -116,11 +113,11 @@ def _learn_spread(design: Array, residuals: Array, gaps: Array, weights: Array, 
         sizes[gaps] = 1
         overall = sizes[:, ~gaps.all(axis=0)].mean(axis=1, keepdims=True)
         shared, shared_error = _size_slopes(design, overall, weights, blocks)
-        sizes /= _factor(design, shared)
+        sizes /= spread_factor(design @ shared)
         sizes[gaps] = 1
         own, own_error = _size_slopes(design, sizes, weights, blocks)
         error = error + shared_error + own_error
-    squares = np.square(residuals / (_factor(design, shared) * _factor(design, own)))
+    squares = np.square(residuals / (spread_factor(design @ shared) * spread_factor(design @ own)))
     squares = np.minimum(squares, WILD**2 * (weights @ squares) / measured)
     # A spread fits the rows that it was fitted to better than new ones, by four times its own squared error.
     spread = np.sqrt(weights @ squares / measured * (1 + 4 * error))
@@ -137,7 +134,7 @@ def learn_norms(X: Array, covariates: Array, types: Sequence[str], weights: Arra
     """From targets, whose features and covariates may have gaps. Each patient's `weights` sum to 1."""
     weights = np.ones(len(X)) if weights is None else weights
     terms = [learn_term(values, of_type, weights) for values, of_type in zip(covariates.T, types, strict=True)]
-    design, blocks = _design(terms, covariates), penalty_blocks(terms)
+    design, blocks = design_of(terms, covariates), penalty_blocks(terms)
     constant = _is_constant(X)
     Y, log_from = _best_scale(np.where(constant, 0, X), _RoughFit(design, weights), weights)
     mean = weights @ Y / weights.sum()
@@ -193,12 +190,13 @@ def _explained(terms: list[Term], design: Array, slopes: Array, weights: Array) 
 def _mean_and_spread(norms: Norms, covariates: Array) -> tuple[Array, Array]:
     """Of a new target, so the spread includes what is uncertain about its mean."""
     terms = norms["terms"]
-    design = _design(terms, covariates)
+    design = design_of(terms, covariates)
     variance = 1 + _leverage(norms, design) + _unknown(terms, covariates) @ norms["explained"]
-    # The mean runs on past the training range. The spread stays as it was there.
-    inside = _design(terms, covariates, clipped=True)
-    spread = np.sqrt(variance) * _factor(inside, norms["own_spread"])
-    spread *= norms["spread"] * _factor(inside, norms["shared_spread"])
+    spread = norms["spread"] * np.sqrt(variance)
+    if norms["shared_spread"].any():
+        # The mean runs on past the training range. The spread stays as it was there.
+        inside = design_of(terms, covariates, clipped=True)
+        spread *= spread_factor(inside @ norms["shared_spread"]) * spread_factor(inside @ norms["own_spread"])
     spread[:, norms["constant"]] = 1
     return norms["mean"] + design @ norms["slopes"], spread
 

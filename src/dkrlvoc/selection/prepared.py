@@ -9,7 +9,16 @@ from sklearn.utils.validation import validate_data
 
 from dkrlvoc.arrays import Array
 from dkrlvoc.selection.detector import Detector, Params, State, Training
-from dkrlvoc.selection.preparation import Preparation, prepare
+from dkrlvoc.selection.levelling import learn_levelling, levelled
+from dkrlvoc.selection.preparation import Preparation, norms_in, prepare
+
+
+def prepared_scores(detector: Detector, state: State, X: Array) -> Array:
+    """From a `Prepared`'s state alone, since a saved model has nothing else."""
+    scores = detector.anomaly_in_chunks(state["detector"], prepare(state["preparation"], X))
+    if state.get("levelling") and (norms := norms_in(state["preparation"])):
+        return levelled(state["levelling"], norms["terms"], scores, X[:, state["preparation"]["n_features"] :])
+    return scores
 
 
 class Prepared(Detector):
@@ -39,8 +48,16 @@ class Prepared(Detector):
         prepared = training._replace(X=prepare(preparation, training.X), outliers=outliers)
         return {"preparation": preparation, "detector": self.detector.learn_from(prepared)}
 
+    def fit_training(self, training: Training) -> Self:
+        super().fit_training(training)
+        if self.calibrated_ and (norms := norms_in(self.state_["preparation"])):
+            covariates = training.X[self.held_out_.rows, -self.preparation.n_covariates :]
+            self.state_["levelling"], self.held_out_ = learn_levelling(self.held_out_, norms["terms"], covariates)
+            self.reference_scores_ = self.held_out_.scores
+        return self
+
     def anomaly(self, state: State, X: Array) -> Array:
-        return self.detector.anomaly(state["detector"], prepare(state["preparation"], X))
+        return prepared_scores(self.detector, state, X)
 
     def training_scores(self, state: State, X: Array) -> Array:
         return self.detector.training_scores(state["detector"], prepare(state["preparation"], X))
