@@ -11,7 +11,8 @@ from dkrlvoc.tsv import write_tsv
 params, listing, study = snakemake.params, Path(snakemake.output.listing), load_study(snakemake.input.study)
 with job.folder(listing.parent) as folder:
     gather_models(snakemake.input.listings, folder)
+options = params.apply_to and params.apply_to | {"extracted": list(snakemake.input.shards)}
 with job.folder(listing.parent.with_name("patients")) as pages:
-    tables = score_with_models(listing, study, params.seed, params.apply_to, params.extractors, job.workers, pages)
+    tables = score_with_models(listing, study, params.seed, options, params.extractors, job.workers, pages)
 for table, name in zip(tables, ("cases", "patients", "metrics"), strict=True):
     write_tsv(table, snakemake.output[name])

@@ -92,6 +92,10 @@ def extraction(wildcards):
     return sizes.extraction(plan[wildcards], wildcards.shard)
 
 
+def large_case(wildcards):
+    return sizes.large_file(plan[wildcards], plan[wildcards].case_shards[wildcards.shard])
+
+
 def fitting(wildcards):
     return sizes.fitting(plan[wildcards], wildcards.method, wildcards.get("part"))
 

@@ -19,10 +19,33 @@ rule fit_models:
         "../../scripts/fit_models.py"
 
 
+# A slide among the new cases, cut to the size of the training images.
+rule extract_case:
+    input:
+        description=DATASET / "dataset.json",
+    output:
+        shard=DATASET / "work/cases/{shard}.npz",
+    log:
+        LOGS / "extract_case.{shard}.log",
+    conda:
+        ENV
+    threads: threads_of(large_case)
+    resources:
+        **resources_of(large_case),
+    params:
+        source=lambda wildcards: plan[wildcards].source.for_extraction().as_dict(),
+        path=lambda wildcards: plan[wildcards].case_shards[wildcards.shard],
+        files=lambda wildcards: fingerprints.of_files([plan[wildcards].case_shards[wildcards.shard]]),
+        code=lambda wildcards: code_of("extract_case.py", *plan[wildcards].source.extraction_modules()),
+    script:
+        "../../scripts/extract_case.py"
+
+
 rule apply_models:
     input:
         study=DATASET / "work/study.npz",
         listings=lambda wildcards: plan[wildcards].model_listings(),
+        shards=lambda wildcards: plan[wildcards].case_shard_files(),
         tables=lambda wildcards: as_input(plan[wildcards].case_tables),
     output:
         listing=DATASET / "models/index.tsv",

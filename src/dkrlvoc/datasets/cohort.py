@@ -29,6 +29,15 @@ class Survey:
 
 
 @dataclass
+class Tiles:
+    """Of the new cases that were too large to score whole. Both parts have a row for each tile."""
+
+    # `sample`, then `x`, `y`, `width` and `height` in that sample's own pixels.
+    places: pd.DataFrame
+    values: np.ndarray
+
+
+@dataclass
 class Cohort:
     """The usable samples of a dataset. `samples`, `covariates` and each feature set have the same rows."""
 
@@ -47,6 +56,7 @@ class Cohort:
     # JSON that `load_cases` needs to read new cases alike or refuse them: always `kind`; no IDs and no paths.
     # A saved model adds `feature_set`, `feature_names` and `covariates` ({name: "number" or "text"}).
     recipe: dict[str, Any] = field(default_factory=dict)
+    tiles: Tiles | None = None
 
     @property
     def names_patients(self) -> bool:
@@ -79,8 +89,10 @@ def make_cohort(
 
 
 def subset(cohort: Cohort, keep: np.ndarray) -> Cohort:
+    """`keep` is a mask of the samples, or their positions."""
+
     def rows(table: pd.DataFrame) -> pd.DataFrame:
-        return table[keep].reset_index(drop=True) if len(table.columns) else table
+        return table.iloc[np.asarray(keep)].reset_index(drop=True) if len(table.columns) else table
 
     features = {name: rows(table) for name, table in cohort.features.items()}
     return replace(cohort, samples=rows(cohort.samples), features=features, covariates=rows(cohort.covariates))

@@ -79,3 +79,5 @@ class Cases(WithSheets):
     # What a model's features came from, if that is the user's. No keys: `apply_to` takes them from `features`.
     function: Any = key({})
     network: Any = key({})
+    # The shards of those cases that had jobs of their own.
+    extracted: list[str] = key({}, [])

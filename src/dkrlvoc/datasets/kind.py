@@ -133,6 +133,14 @@ class Source(Keys):
         """Those of `files` whose features take long enough to need jobs of their own."""
         return []
 
+    def takes_long(self, path: Path) -> bool:
+        """Whether one file, of the dataset or among new cases, is work enough for a job of its own."""
+        return False
+
+    def extract_case(self, path: Path, recipe: Recipe, workers: int) -> Shard:
+        """For `Cases.extracted`."""
+        raise NotImplementedError
+
     def for_extraction(self) -> "Source":
         """With only the keys that `extract` uses, so that a change to another does not repeat it."""
         return self
@@ -162,6 +170,11 @@ class Source(Keys):
     def examples(self, samples: "pd.DataFrame", ends: dict[str, "pd.DataFrame"]) -> Iterator[Example]:
         """Pictures of samples from the `typical` and the `unusual` end of the tested ones."""
         return iter(())
+
+    @staticmethod
+    def map_pictures(source: str, side: int, boxes: list[list[int]]) -> tuple[float, "Array", list["Array"]]:
+        """Of a case that was cut: how many times smaller its overview is, the overview, and each box's picture."""
+        raise NotImplementedError
 
     @staticmethod
     def case_picture(source: str) -> "Array | None":

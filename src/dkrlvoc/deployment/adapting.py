@@ -16,6 +16,7 @@ from dkrlvoc.deployment.explanations import unusualness
 from dkrlvoc.deployment.inputs import PathLike, read_inputs
 from dkrlvoc.deployment.marks import is_marked, marks_of
 from dkrlvoc.deployment.model import Model, load_model
+from dkrlvoc.deployment.tiles import tiles_as_samples
 from dkrlvoc.errors import InputError
 from dkrlvoc.evaluation.design import coded, is_missing, site_covariate
 from dkrlvoc.selection.adaptation import MIN_CONTROLS, learn_adaptation
@@ -91,7 +92,7 @@ def _fitted(original: Model, about: dict[str, Any], X: Array, patients: Array) -
 def adapt_to(model: Model, cases: Cohort, where: str) -> Model:
     """An earlier adaptation is replaced. `where` names the cases in messages."""
     original = replace(model, adaptation=None)
-    controls, left_out = _controls(original, cases)
+    controls, left_out = _controls(original, tiles_as_samples(cases))
     features, groups = controls.features[model.recipe["feature_set"]].to_numpy(float), controls.samples["group"]
     patients = patients_and_units(features, codes(groups.to_numpy(str)))[0] if len(groups) else np.empty(0)
     n_controls = len(np.unique(patients))

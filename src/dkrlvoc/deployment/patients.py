@@ -29,6 +29,11 @@ def _majority(scored: pd.DataFrame) -> pd.Series:
     return scored["flagged"].astype("Float64").groupby(scored["group"]).transform("mean") > 0.5
 
 
+def _has_tiles(scored: pd.DataFrame) -> pd.Series:
+    """For each row, whether any of its patient's images was cut into tiles."""
+    return scored.reindex(columns=["n_tiles"])["n_tiles"].notna().groupby(scored["group"]).transform("any")
+
+
 def with_patient_calls(model: Model, scored: pd.DataFrame, reject: float) -> pd.DataFrame:
     """Every row gains its patient's call and p-value."""
     rows = _deciding(scored)
@@ -38,6 +43,12 @@ def with_patient_calls(model: Model, scored: pd.DataFrame, reject: float) -> pd.
         found = model.held_out.patient_calls(rows["anomaly_score"].to_numpy(), rows["group"].to_numpy(str), reject)
         p_values, calls = np.where(model.n_calibrating_patients >= MIN_CALIBRATION_PATIENTS, found, np.nan)
         rows = rows.assign(patient_flagged=calls, patient_p_value=p_values)
+    if "n_tiles" in rows:
+        # A mean would hide one slide's focus among the other slides, and the lowest p-value alone would grow with them.
+        p_value, has_tiles = rows.groupby("group")["p_value"], _has_tiles(rows)
+        lowest = (p_value.transform("min") * p_value.transform("size")).clip(upper=1)
+        calls = (lowest <= reject).astype(float).mask(rows["flagged"].isna())
+        rows.loc[has_tiles, ["patient_flagged", "patient_p_value"]] = np.column_stack([calls, lowest])[has_tiles]
     by_patient = rows.drop_duplicates("group").set_index("group")[["patient_flagged", "patient_p_value"]]
     return scored.join(by_patient, on="group")
 
@@ -66,11 +77,12 @@ def patient_summary(scored: pd.DataFrame) -> pd.DataFrame:
     p_values = patients["patient_p_value"].first().reindex(summary.index)
     summary["calibrated"] &= p_values.notna() & summary["flagged"].notna()
     rules = [summary["n_samples"] == 1, summary["n_samples"] > patients.size().reindex(summary.index)]
+    rules.append(summary.index.isin(scored["group"][_has_tiles(scored)]))
     return summary.assign(
         most_unusual_sample=worst["sample"],
         deviations=worst["deviations"],
         patient_p_value=p_values,
-        called_on=np.select(rules, ["one sample", "latest visit"], "pooled"),
+        called_on=np.select(rules, ["one sample", "latest visit", "most unusual image"], "pooled"),
     ).reset_index()
 
 

@@ -7,11 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from dkrlvoc.deployment import feature_scores, scoring
+from dkrlvoc.deployment import feature_scores, scoring, tile_files
 from dkrlvoc.deployment.case_rows import unseen_levels
 from dkrlvoc.deployment.inputs import PathLike, read_inputs
 from dkrlvoc.deployment.model import Model, load_model
 from dkrlvoc.deployment.patients import batch_warning, patient_summary
+from dkrlvoc.deployment.tiles import with_tile_scores
 from dkrlvoc.errors import InputError
 from dkrlvoc.tsv import SEPARATORS, write_tsv
 
@@ -27,6 +28,7 @@ def _check_output(output: Path) -> None:
         output: scoring.COLUMNS[:3],
         beside(output, "patients"): ["group", "n_samples"],
         beside(output, "features"): feature_scores.COLUMNS,
+        beside(output, "tiles"): tile_files.COLUMNS,
     }
     for path, start in starts.items():
         # A slip of the hand must not replace the cases, or any other table, with the scores.
@@ -70,11 +72,18 @@ def predict(
             f"{where}: {unseen[0]}. Leave those cases out, train a model that includes it, or for a new "
             "site use `dkrlvoc adapt`."
         )
+    cases = with_tile_scores(model, cases, reject or model.reject)
     table = scoring.score_cases(model, cases, reject)
     if table["anomaly_score"].isna().all():
         reasons = "; ".join(f"{row.sample}: {row.reason}" for row in table.head(3).itertuples())
         raise InputError(f"{where}: no case can be scored ({reasons or 'none was found'}).")
     if output is not None:
+        tiles = beside(Path(output), "tiles")
+        # The tiles of an earlier call must not pass for this one's.
+        if cases.tiles or tiles.exists():
+            tile_files.write_tiles(
+                cases.tiles.places if cases.tiles else pd.DataFrame(columns=tile_files.COLUMNS), tiles
+            )
         write_tsv(table, Path(output))
         write_tsv(patient_summary(table), beside(Path(output), "patients"))
         write_tsv(feature_scores.feature_scores(model, cases, reject), beside(Path(output), "features"))

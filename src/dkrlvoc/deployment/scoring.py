@@ -4,13 +4,14 @@ import numpy as np
 import pandas as pd
 
 from dkrlvoc.arrays import Array
-from dkrlvoc.datasets.cohort import Cohort
+from dkrlvoc.datasets.cohort import Cohort, Tiles
 from dkrlvoc.datasets.samples import USABLE
 from dkrlvoc.deployment.case_rows import case_rows
 from dkrlvoc.deployment.explanations import explain, unusualness
 from dkrlvoc.deployment.marks import is_marked
 from dkrlvoc.deployment.model import Model
 from dkrlvoc.deployment.patients import with_patient_calls
+from dkrlvoc.deployment.tiles import UNCALIBRATED, with_image_calls, with_tile_scores
 from dkrlvoc.selection.calibration import MIN_CALIBRATION_PATIENTS
 
 COLUMNS = [
@@ -46,7 +47,7 @@ def _was_fitted_to(model: Model, X: Array) -> Array:
     return known | is_marked(model.marks | {"marks": model.adaptation["marks"]}, X) if model.adaptation else known
 
 
-def _verdicts(model: Model, samples: pd.DataFrame, X: Array, reject: float) -> pd.DataFrame:
+def _verdicts(model: Model, samples: pd.DataFrame, X: Array, tiles: Tiles | None, reject: float) -> pd.DataFrame:
     raw, z, held_out, constant = model.raw_scores(X), model.z_scores(X), model.held_out, model.norms["constant"]
     attainable = held_out.attains(reject)
     scored = samples[["sample", "group"]].assign(
@@ -58,15 +59,16 @@ def _verdicts(model: Model, samples: pd.DataFrame, X: Array, reject: float) -> p
         calibrated=attainable and model.n_calibrating_patients >= MIN_CALIBRATION_PATIENTS,
         visit=pd.to_numeric(samples.get("visit", np.nan), errors="coerce"),
     )
-    return with_patient_calls(model, scored, reject)
+    return with_patient_calls(model, with_image_calls(scored, tiles.places, reject) if tiles else scored, reject)
 
 
 def score_cases(model: Model, cases: Cohort, reject: float | None = None) -> pd.DataFrame:
     """A row for every case in the QC table. Those that cannot be scored have their reason and no score."""
     reject = model.reject if reject is None else reject
+    cases = with_tile_scores(model, cases, reject)
     rows, names = case_rows(model, cases), cases.samples["sample"]
     usable = rows.refusals == ""
-    scored = _verdicts(model, cases.samples[usable], rows.X[usable], reject)
+    scored = _verdicts(model, cases.samples[usable], rows.X[usable], cases.tiles, reject)
     scored["calibrated"] &= ~np.array([bool(doubts) for doubts in rows.doubts], dtype=bool)[usable]
 
     table = cases.qc[["sample", "status", "reason"]].astype(object).reset_index(drop=True)
@@ -79,12 +81,14 @@ def score_cases(model: Model, cases: Cohort, reject: float | None = None) -> pd.
     refusals, doubts = dict(zip(names, rows.refusals, strict=True)), dict(zip(names, rows.doubts, strict=True))
     caveats, remarks = _caveats(model, reject), []
     known = GUIDED_BY if model.n_labelled_patients else TRAINED_ON
+    cut = set(cases.tiles.places["sample"]) if cases.tiles else set()
     for name, status, reason, trained_on in table.loc[read, ["sample", "status", "reason", "trained_on"]].to_numpy():
         if refusals[name]:
             status, more = "excluded", [refusals[name]]
         else:
             more = [doubt for doubt in doubts[name] if doubt not in reason] + [known] * int(trained_on)
-            status, more = "warning" if more else status, more + caveats
+            status, more = "warning" if more else status, more + caveats + [UNCALIBRATED] * (name in cut)
         remarks.append((status, "; ".join(filter(None, [reason, *more]))))
     table.loc[read, ["status", "reason"]] = np.array(remarks, dtype=object).reshape(-1, 2)
-    return table.fillna({"group": "", "deviations": ""}).astype({"visit": "Int64"})[COLUMNS]
+    table = table.astype({"group": str, "deviations": str, "visit": "Int64"}).fillna({"group": "", "deviations": ""})
+    return table[[*COLUMNS, "n_tiles", "share_flagged"]].astype({"n_tiles": "Int64"}) if cut else table[COLUMNS]

@@ -20,6 +20,8 @@ from dkrlvoc.pipeline.resuming import STATE
 # From this many samples, each feature set and protocol is a job of its own. Below it, starting a job costs more
 # than the work in it.
 SPLIT_JOBS_FROM = 1000
+# How the name of a shard of one large file begins.
+ALONE = "large-"
 
 
 class Part(NamedTuple):
@@ -94,7 +96,20 @@ class DatasetPlan:
 
     @cached_property
     def shards(self) -> dict[str, list[str]]:
-        return fingerprints.shards(self.source.to_extract(self.files), self.source.shard_size)
+        paths = self.source.to_extract(self.files)
+        alone = self._each_alone(paths)
+        others = sorted(set(paths) - set(map(Path, alone.values())))
+        return fingerprints.shards(others, self.source.shard_size) | {name: [path] for name, path in alone.items()}
+
+    @cached_property
+    def case_shards(self) -> dict[str, str]:
+        return self._each_alone(self.case_files)
+
+    def _each_alone(self, paths: list[Path]) -> dict[str, str]:
+        """The files that have a job each, by its name. A slide's own name may be a patient's, and stays out of it."""
+        return {
+            f"{ALONE}{fingerprints.digest([bytes(path)])}": str(path) for path in paths if self.source.takes_long(path)
+        }
 
     @cached_property
     def parts(self) -> dict[str, Part]:
@@ -124,6 +139,9 @@ class DatasetPlan:
 
     def shard_files(self) -> list[Path]:
         return [self.folder / f"work/shards/{shard}.npz" for shard in self.shards]
+
+    def case_shard_files(self) -> list[Path]:
+        return [self.folder / f"work/cases/{shard}.npz" for shard in self.case_shards]
 
     def feature_files(self) -> list[Path]:
         return [self.folder / f"features/{file_name(name)}.tsv" for name in self.source.set_names()]

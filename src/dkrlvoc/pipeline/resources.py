@@ -1,9 +1,10 @@
 """Threads, memory and minutes for each job, from the size of its input. Memory and time double with each retry."""
 
 import math
+from pathlib import Path
 from typing import NamedTuple
 
-from dkrlvoc.pipeline.dataset_plan import DatasetPlan, Part
+from dkrlvoc.pipeline.dataset_plan import ALONE, DatasetPlan, Part
 from dkrlvoc.threads import available_cores
 
 # Python with scikit-learn loaded, and the largest image or exact kernel solve allowed.
@@ -40,7 +41,15 @@ def bookkeeping(n_samples: int) -> Needs:
     return Needs(1, BASE_MB + 0.03 * n_samples + 500, 10 + n_samples / 2000)
 
 
+def large_file(dataset: DatasetPlan, path: str) -> Needs:
+    networks, megabytes = len(dataset.source.networks()), Path(path).stat().st_size / 1e6
+    minutes = 10 + megabytes / 50 * (1 + 10 * networks)
+    return Needs(8, BASE_MB + networks * NETWORK_MB / 8, minutes)
+
+
 def extraction(dataset: DatasetPlan, shard: str) -> Needs:
+    if shard.startswith(ALONE):
+        return large_file(dataset, dataset.shards[shard][0])
     # Many shards already fill the cores, and the demo's few images are not worth waiting for several.
     threads = 4 if len(dataset.shards) < 4 and not dataset.demo else 1
     networks, files = len(dataset.source.networks()), len(dataset.shards[shard])

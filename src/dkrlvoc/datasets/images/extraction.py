@@ -12,7 +12,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from dkrlvoc.arrays import Array
-from dkrlvoc.datasets.images.feature_sets import FeatureSet
+from dkrlvoc.datasets.images.feature_sets import FeatureSet, features_by_set
 from dkrlvoc.datasets.images.measures import Measures, measure
 from dkrlvoc.datasets.images.pixels import UnreadableImage, open_image
 from dkrlvoc.errors import InputError
@@ -33,12 +33,10 @@ def extract(
     measures = [Measures() for _ in paths]
     values: dict[str, dict[int, Array]] = {one.name: {} for one in sets}
     turn = threading.Lock()
-    wholes = {part.name: whole for part in sets for whole in sets if _is_part(part, whole)}
 
     def describe(batch: dict[int, Array]) -> None:
-        for one in sets:
-            if one.name not in wholes:
-                values[one.name].update(zip(batch, _features(one, batch, paths), strict=True))
+        for name, matrix in _features(sets, batch, paths).items():
+            values[name].update(zip(batch, matrix, strict=True))
 
     def fill(rows: range) -> int:
         batch = {}
@@ -68,9 +66,6 @@ def extract(
             for _ in range(done):
                 progress()
     features = {one.name: _matrix(values[one.name], len(paths), len(one.columns)) for one in sets}
-    for part in sets:
-        if whole := wholes.get(part.name):
-            features[part.name] = features[whole.name][:, [whole.columns.index(name) for name in part.columns]]
     return {
         "paths": list(map(str, paths)),
         "measures": list(map(vars, measures)),
@@ -80,19 +75,15 @@ def extract(
     }
 
 
-def _is_part(part: FeatureSet, whole: FeatureSet) -> bool:
-    """Among the built-in sets, values of one name are the same values, and need computing only once."""
-    return not part.origin and not whole.origin and set(part.columns) < set(whole.columns)
-
-
-def _features(feature_set: FeatureSet, batch: dict[int, Array], paths: Sequence[Path]) -> Array:
+def _features(sets: Sequence[FeatureSet], batch: dict[int, Array], paths: Sequence[Path]) -> dict[str, Array]:
     try:
-        return feature_set(list(batch.values()))
+        return features_by_set(sets, list(batch.values()))
     except InputError as error:
         if len(batch) == 1:
             raise InputError(f"{paths[next(iter(batch))]}: {error}") from error
         # One at a time, to name the image.
-        return np.vstack([_features(feature_set, {row: rgb}, paths) for row, rgb in batch.items()])
+        alone = [_features(sets, {row: rgb}, paths) for row, rgb in batch.items()]
+        return {one.name: np.vstack([found[one.name] for found in alone]) for one in sets}
 
 
 def _matrix(rows: dict[int, Array], n_rows: int, n_columns: int) -> Array:

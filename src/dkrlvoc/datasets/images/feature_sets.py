@@ -31,6 +31,20 @@ class FeatureSet:
         return np.asarray(rows, dtype=np.float32).reshape(len(pictures), len(self.columns))
 
 
+def features_by_set(sets: Sequence[FeatureSet], pictures: Sequence[Array]) -> dict[str, Array]:
+    """Among the built-in sets, values of one name are the same values, and need computing only once."""
+    found: dict[str, Array] = {}
+    largest_first = sorted(sets, key=lambda one: -len(one.columns))
+    for number, part in enumerate(largest_first):
+        earlier = (one for one in largest_first[:number] if not one.origin and not part.origin)
+        if whole := next((one for one in earlier if set(part.columns) < set(one.columns)), None):
+            position = {name: column for column, name in enumerate(whole.columns)}
+            found[part.name] = found[whole.name][:, [position[name] for name in part.columns]]
+        else:
+            found[part.name] = part(pictures)
+    return found
+
+
 def check_entries(entries: Sequence[str | Mapping[str, Any]]) -> None:
     """Quick checks of `features`, before any long work."""
     # The names become those of files, whose case some systems ignore.

@@ -8,7 +8,10 @@ from typing import NamedTuple
 
 from dkrlvoc.errors import InputError
 
-IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp")
+SLIDE_SUFFIXES = (".svs", ".ndpi")
+IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", *SLIDE_SUFFIXES)
+# Any other image counts as a slide from this many bytes.
+SLIDE_BYTES = 20_000_000
 
 # The class and subtype in a BreakHis file name, and the paper's label for them.
 BREAKHIS_LABELS = {
@@ -30,6 +33,12 @@ class BreakHisName(NamedTuple):
 def is_image(path: Path) -> bool:
     """Whether the name is an image's. macOS leaves a `._name.png` of metadata beside each file that it copies."""
     return path.name.lower().endswith(IMAGE_SUFFIXES) and not path.name.startswith("._")
+
+
+def takes_long(path: Path) -> bool:
+    """Whether a file is a slide, as far as can be told without opening it."""
+    large = path.is_file() and path.stat().st_size >= SLIDE_BYTES
+    return is_image(path) and (large or path.suffix.lower() in SLIDE_SUFFIXES)
 
 
 def breakhis_name(path: Path) -> BreakHisName | None:

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dkrlvoc.datasets.images.features.registry import DEFAULT_IMAGE_FEATURES, IMAGE_FEATURES
-from dkrlvoc.datasets.images.files import breakhis_name, files_under, is_image
+from dkrlvoc.datasets.images.files import breakhis_name, files_under, is_image, takes_long
 from dkrlvoc.datasets.images.reasons import ImageReason
 from dkrlvoc.datasets.images.weights import files_in_folder, weight_files
 from dkrlvoc.datasets.keys import COUNT, TEXT, TEXTS, Cases, key, required
-from dkrlvoc.datasets.kind import Example, Shard, SheetSource, Source, is_absent
+from dkrlvoc.datasets.kind import Example, Recipe, Shard, SheetSource, Source, is_absent
 from dkrlvoc.errors import InputError
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from dkrlvoc.arrays import Array
     from dkrlvoc.datasets.cohort import Cohort
     from dkrlvoc.datasets.facts import Facts
+    from dkrlvoc.datasets.images.tiling import Tiling
 
 BENIGN, MALIGNANT = ["AN", "FA", "PT", "TA"], ["DC", "LC", "MC", "PC"]
 
@@ -35,6 +36,13 @@ _OWN_SET = {
     },
 }
 _FEATURE_SET = {"if": {"type": "object"}, "then": _OWN_SET, "else": {"enum": list(IMAGE_FEATURES)}}
+_TILE_SIZE = {"type": "integer", "minimum": 16, "maximum": 4096}
+_TILE = _TILE_SIZE | {
+    "type": ["integer", "object"],
+    "required": ["size"],
+    "additionalProperties": False,
+    "properties": {"size": _TILE_SIZE, "microns_per_pixel": {"type": "number", "minimum": 0.02, "maximum": 10}},
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +58,7 @@ class ImageSource(SheetSource):
     path: str = required(TEXT)
     features: list[Any] = key(TEXTS | {"minItems": 1, "items": _FEATURE_SET}, list(DEFAULT_IMAGE_FEATURES))
     shard_size: int = key(COUNT, 256)
+    tile: int | dict[str, Any] | None = key(_TILE)
 
     def __post_init__(self) -> None:
         for name, entry in self.extractors().items():
@@ -76,13 +85,22 @@ class ImageSource(SheetSource):
     def to_extract(self, files: list[Path]) -> list[Path]:
         return list(filter(is_image, files))
 
+    def takes_long(self, path: Path) -> bool:
+        return takes_long(path)
+
+    def tiling(self) -> "Tiling | None":
+        from dkrlvoc.datasets.images.tiling import Tiling
+
+        tile: Any = self.tile if isinstance(self.tile, dict) else {"size": self.tile}
+        return Tiling(tile["size"], tile["size"], tile.get("microns_per_pixel"), True) if self.tile else None
+
     def for_extraction(self) -> Source:
-        return type(self)(path=self.path, features=self.features)
+        return type(self)(path=self.path, features=self.features, tile=self.tile)
 
     def extraction_modules(self) -> list[str]:
         sets = [IMAGE_FEATURES[name].rpartition(".")[0] for name in self.features if isinstance(name, str)]
         own = [entry["function"].rpartition(".")[0] for entry in self.extractors().values() if "function" in entry]
-        return ["dkrlvoc.datasets.images.extraction", *sets, *own]
+        return ["dkrlvoc.datasets.images.tile_features", *sets, *own]
 
     def network_files(self) -> list[Path]:
         return [path for network in self.networks() for path in files_in_folder(network)]
@@ -94,15 +112,31 @@ class ImageSource(SheetSource):
         return {entry["name"]: entry for entry in self.features if isinstance(entry, dict)}
 
     def extract(self, paths: list[Path], workers: int, progress: Callable[[], object] | None = None) -> Shard:
-        from dkrlvoc.datasets.images.extraction import extract
-        from dkrlvoc.datasets.images.feature_sets import open_feature_set
+        return self._extract(paths, self.tiling(), workers, progress or (lambda: None))
 
-        return extract(paths, list(map(open_feature_set, self.features)), workers, progress or (lambda: None))
+    def extract_case(self, path: Path, recipe: Recipe, workers: int) -> Shard:
+        from dkrlvoc.datasets.images.tiling import tiling_for_cases
+
+        return self._extract([path], tiling_for_cases(recipe), workers, lambda: None)
+
+    def _extract(
+        self, paths: list[Path], tiling: "Tiling | None", workers: int, progress: Callable[[], object]
+    ) -> Shard:
+        from dkrlvoc.datasets.images.feature_sets import open_feature_set
+        from dkrlvoc.datasets.images.tile_features import extract_with_tiles
+
+        return extract_with_tiles(paths, list(map(open_feature_set, self.features)), tiling, workers, progress)
 
     def examples(self, samples: "pd.DataFrame", ends: dict[str, "pd.DataFrame"]) -> Iterator[Example]:
         from dkrlvoc.datasets.images.thumbnails import examples
 
         return examples(samples, ends)
+
+    @staticmethod
+    def map_pictures(source: str, side: int, boxes: list[list[int]]) -> tuple[float, "Array", list["Array"]]:
+        from dkrlvoc.datasets.images.large import map_pictures
+
+        return map_pictures(source, side, boxes)
 
     @staticmethod
     def case_picture(source: str) -> "Array":

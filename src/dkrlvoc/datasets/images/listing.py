@@ -16,6 +16,9 @@ class ImageSample(Sample):
 
     measures: Measures = field(default_factory=Measures)
     features: dict[str, Any] = field(default_factory=dict)
+    # Of an image that was cut: x, y, width and height of each tile, and for each set a row of features for each.
+    boxes: Any = ()
+    tile_features: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass

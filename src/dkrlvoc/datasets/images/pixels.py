@@ -30,7 +30,7 @@ class UnreadableImage(InputError):
         self.reason, self.damaged = reason, damaged
 
 
-class _Unsupported(Exception):
+class Unsupported(Exception):
     """An intact image of a sort that has no features."""
 
 
@@ -73,26 +73,26 @@ def open_image(path: Path, max_pixels: int = MAX_PIXELS) -> Iterator[ImageFile]:
     """The image, with its header checked and no pixel decoded. Any failure becomes an UnreadableImage."""
     if not path.is_file():
         raise UnreadableImage(path, "a broken link" if path.is_symlink() else "not a file")
-    with _explained(path):
+    with explained(path):
         file = path.open("rb")
     with file:
-        with _explained(path):
+        with explained(path):
             is_tiff = file.read(4) in _TIFF_STARTS
             file.seek(0)
             image = (_open_tiff if is_tiff else _open_with_pillow)(file)
             _check_size(image, max_pixels)
-        image.decode = _explained(path)(image.decode)
+        image.decode = explained(path)(image.decode)
         yield image
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def explained(path: Path) -> Iterator[None]:
     try:
         yield
-    except _Unsupported as error:
+    except Unsupported as error:
         raise UnreadableImage(path, str(error), damaged=False) from None
     except Image.DecompressionBombError:
-        raise UnreadableImage(path, "far over the limit on pixels; cut it into tiles", damaged=False) from None
+        raise UnreadableImage(path, "far over the limit on pixels; save it as a tiled TIFF", damaged=False) from None
     except UnidentifiedImageError:
         raise UnreadableImage(path, "empty, damaged, or no grey or colour PNG, JPEG, TIFF or BMP") from None
     except PermissionError:
@@ -106,14 +106,15 @@ def _explained(path: Path) -> Iterator[None]:
 def _check_size(image: ImageFile, max_pixels: int) -> None:
     size = f"{image.width} × {image.height} pixels"
     if image.width * image.height > max_pixels:
-        raise _Unsupported(f"{size}, over the limit of {max_pixels:,} pixels; cut it into tiles")
+        fix = "set `tile` to cut it into tiles" if max_pixels == MAX_PIXELS else "save it as a tiled TIFF"
+        raise Unsupported(f"{size}, over the limit of {max_pixels:,} pixels; {fix}")
     if min(image.width, image.height) < MIN_SIDE:
-        raise _Unsupported(f"{size}, too small: each side needs at least {MIN_SIDE}")
+        raise Unsupported(f"{size}, too small: each side needs at least {MIN_SIDE}")
 
 
 def _refuse_several_pages(several: bool) -> None:
     if several:
-        raise _Unsupported("several pages or frames in one file; save each as an image of its own")
+        raise Unsupported("several pages or frames in one file; save each as an image of its own")
 
 
 def _open_with_pillow(file: BinaryIO) -> ImageFile:
@@ -150,7 +151,7 @@ def _open_tiff(file: BinaryIO) -> ImageFile:
     pages = tifffile.TiffFile(file)
     page: Any = pages.pages.first
     if page.dtype is None or page.dtype.kind not in "ub" or page.dtype.itemsize > 2:
-        raise _Unsupported("signed, 32-bit or floating-point pixels have no fixed white; save it as 8-bit or 16-bit")
+        raise Unsupported("signed, 32-bit or floating-point pixels have no fixed white; save it as 8-bit or 16-bit")
     _refuse_several_pages(tiff.has_further_pages(pages))
 
     def decode() -> Array:
@@ -158,9 +159,9 @@ def _open_tiff(file: BinaryIO) -> ImageFile:
             # Given a path instead of a file, Pillow maps some TIFFs into memory, and scrambles those that are rotated.
             return upright_rgb(Image.open(file, formats=("TIFF",)))
         if page.compression not in tifffile.TIFF.DECOMPRESSORS:
-            raise _Unsupported(f"a TIFF with the unknown compression {int(page.compression)}; save it as PNG")
+            raise Unsupported(f"a TIFF with the unknown compression {int(page.compression)}; save it as PNG")
         if not tiff.is_grey_or_rgb(page):
-            raise _Unsupported("a TIFF whose channels are neither grey nor RGB; save it as one of those")
+            raise Unsupported("a TIFF whose channels are neither grey nor RGB; save it as one of those")
         samples = tiff.samples(page)
         if samples.dtype != np.uint8:
             samples = _to_8_bits(samples, tiff.declared_whites(page))
@@ -176,7 +177,7 @@ def _to_8_bits(samples: Array, declared_whites: Sequence[int]) -> Array:
     brightest = int(samples[..., : 3 if samples.shape[2] > 2 else 1].max())
     white = min((white for white in declared_whites if white >= max(brightest, 255)), default=2**16 - 1)
     if white >= 2**16 - 1 and 0 < brightest < 2**14:
-        raise _Unsupported(
+        raise Unsupported(
             f"a 16-bit file whose brightest value is {brightest}, as from a camera of 14 bits or fewer, and no tag "
             "says so: its white is unknown. Scale it to 0–65535 or save it as 8-bit"
         )

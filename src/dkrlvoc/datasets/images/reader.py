@@ -2,22 +2,28 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from dkrlvoc.arrays import load_tree
 from dkrlvoc.datasets.cohort import Cohort, Survey, make_cohort
 from dkrlvoc.datasets.covariates import choose_subgroup
 from dkrlvoc.datasets.images import breakhis, folders
 from dkrlvoc.datasets.images.cases import list_cases
 from dkrlvoc.datasets.images.copies import drop_copies, keep_copies_together, mark_twins
-from dkrlvoc.datasets.images.extraction import extract
 from dkrlvoc.datasets.images.feature_sets import check_entries, reopen_feature_set
+from dkrlvoc.datasets.images.files import SLIDE_SUFFIXES
 from dkrlvoc.datasets.images.fitness import describe_training, doubt_if_unlike, leave_out_empty
 from dkrlvoc.datasets.images.kind import BreakHis, Images
 from dkrlvoc.datasets.images.listing import ImageSample, Listing
 from dkrlvoc.datasets.images.measures import Measures
+from dkrlvoc.datasets.images.reasons import ImageReason
+from dkrlvoc.datasets.images.tile_features import extract_with_tiles
+from dkrlvoc.datasets.images.tile_samples import as_tile_samples, count_tiles, tiles_of_cases
+from dkrlvoc.datasets.images.tiling import tiling_for_cases
 from dkrlvoc.datasets.keys import Cases
 from dkrlvoc.datasets.kind import Recipe, Shard
 from dkrlvoc.datasets.samples import usable
@@ -26,8 +32,14 @@ from dkrlvoc.errors import InputError
 
 def survey(source: BreakHis | Images) -> Survey:
     check_entries(source.features)
-    labels = {image.name: image.label for image in _list(source).images if image.label and image.status != "unused"}
-    return Survey(dict(sorted(Counter(labels.values()).items())))
+    images = list({one.name: one for one in _list(source).images if one.label and one.status != "unused"}.values())
+    tiling = source.tiling()
+    if not tiling and (slides := [one.source for one in images if one.source.lower().endswith(SLIDE_SUFFIXES)]):
+        raise InputError(f"{slides[0]} is a whole slide. Say how to cut it into tiles, such as `tile: 224`.")
+    counts: Counter[str] = Counter()
+    for image, count in zip(images, count_tiles(images, tiling) if tiling else [1] * len(images), strict=True):
+        counts[image.label] += count
+    return Survey(dict(sorted(counts.items())))
 
 
 def load(source: BreakHis | Images, shards: list[Shard]) -> Cohort:
@@ -35,6 +47,9 @@ def load(source: BreakHis | Images, shards: list[Shard]) -> Cohort:
     kept, notes = _sift(listing, shards)
     notes += keep_copies_together(kept)
     listing.recipe |= describe_training([image.measures for image in kept])
+    if tiling := source.tiling():
+        listing.images = as_tile_samples(listing.images, tiling)
+        notes.append(f"{len(kept):,} images were cut into tiles of {tiling.width} pixels. Each tile is a sample.")
     listing.recipe["origins"] = {name: origin for name, origin in shards[0]["origins"].items() if origin}
     cohort = _cohort(listing, shards, source.set_names(), notes)
     cohort.notes += breakhis.notes(cohort) if isinstance(source, BreakHis) else folders.notes(source, cohort)
@@ -48,13 +63,21 @@ def survey_cases(source: BreakHis | Images, cases: Cases, columns: list[str]) ->
 def load_cases(recipe: Recipe, cases: Cases, workers: int) -> Cohort:
     listing, name, columns = list_cases(recipe, cases), recipe["feature_set"], recipe["feature_names"]
     feature_set = reopen_feature_set(name, recipe.get("origins", {}).get(name, {}), vars(cases))
-    shards = [extract([Path(image.source) for image in usable(listing.images)], [feature_set], workers)]
+    shards = list(map(load_tree, cases.extracted))
+    done = {path for shard in shards for path in (*shard["paths"], *shard["cut"])}
+    if not (tiling := tiling_for_cases(recipe)):
+        for image in (image for image in listing.images if image.source.lower().endswith(SLIDE_SUFFIXES)):
+            image.exclude(ImageReason.UNSUPPORTED, "a whole slide, for which this model is too old; train it again")
+    paths = [Path(image.source) for image in usable(listing.images) if image.source not in done]
+    shards.append(extract_with_tiles(paths, [feature_set], tiling, workers))
+    known: list[str] = next((shard["columns"][name] for shard in shards if shard["columns"][name]), [])
     kept, notes = _sift(listing, shards)
-    if kept and (absent := set(columns) - set(feature_set.columns)):
+    if kept and (absent := set(columns) - set(known)):
         raise InputError(f"The model needs the feature {min(absent)}, which this `{name}` lacks. Train it again.")
     for image in kept:
         doubt_if_unlike(image, image.measures, recipe)
-    cohort = _cohort(listing, shards, [name], notes)
+    tiles = tiles_of_cases(kept, recipe, known)
+    cohort = replace(_cohort(listing, shards, [name], notes), tiles=tiles)
     cohort.features[name] = cohort.features[name].reindex(columns=columns)
     return cohort
 
@@ -82,12 +105,18 @@ def _cohort(listing: Listing, shards: Sequence[Shard], sets: Sequence[str], note
 
 def _add_pixels(images: list[ImageSample], shards: Sequence[Shard]) -> None:
     places = {str(Path(path)): (shard, row) for shard in shards for row, path in enumerate(shard["paths"])}
+    cut = {path: found for shard in shards for path, found in shard["cut"].items()}
     for image in images:
-        if image.source not in places:
+        if found := cut.get(image.source):
+            image.measures = Measures(**found["measures"])
+            image.boxes, image.tile_features = found.get("boxes", ()), found.get("features", {})
+            image.features = {name: np.median(matrix, axis=0) for name, matrix in image.tile_features.items()}
+        elif image.source in places:
+            shard, row = places[image.source]
+            image.measures = Measures(**shard["measures"][row])
+            image.features = {name: matrix[row] for name, matrix in shard["features"].items()}
+        else:
             raise InputError(f"{image.source} appeared after the features were extracted. Run again.")
-        shard, row = places[image.source]
-        image.measures = Measures(**shard["measures"][row])
-        image.features = {name: matrix[row] for name, matrix in shard["features"].items()}
 
 
 def _note_on_sizes(sizes: list[tuple[int, int]]) -> list[str]:

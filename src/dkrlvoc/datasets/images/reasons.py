@@ -18,5 +18,6 @@ class ImageReason(StrEnum):
     NO_TISSUE = "no tissue in the image"
     SMALL = "much smaller than the training images"
     OTHER_RESOLUTION = "another resolution than the training images"
+    UNKNOWN_RESOLUTION = "cut into tiles at an unknown resolution"
     LOSSY = "lossily compressed, unlike the training images"
     BLURRED = "far less sharp than the training images"

@@ -10,7 +10,7 @@ from PIL import Image
 from dkrlvoc.arrays import Array
 from dkrlvoc.datasets.images.features.bands import LEVELS, decompose
 from dkrlvoc.datasets.images.features.wavelet import grey_level
-from dkrlvoc.datasets.images.pixels import read_rgb
+from dkrlvoc.datasets.images.large import read_place
 from dkrlvoc.datasets.kind import Example
 
 IMAGES_AT_EACH_END = 5
@@ -24,7 +24,7 @@ def _shrink(picture: Array, width: int) -> Array:
 
 def thumbnail(path: str | Path, width: int = 220) -> Array:
     """The picture as RGB uint8, at most `width` wide and twice that high. It is never enlarged."""
-    return _shrink(read_rgb(Path(path)), width)
+    return _shrink(read_place(str(path)), width)
 
 
 def wavelet_bands(path: str | Path, width: int = 350) -> dict[str, Array]:
@@ -32,7 +32,7 @@ def wavelet_bands(path: str | Path, width: int = 350) -> dict[str, Array]:
 
     Detail bands show magnitudes. Each band's 99th percentile is white, and none is wider than `width`.
     """
-    rgb = read_rgb(Path(path))
+    rgb = read_place(str(path))
     pictures = {"image": rgb}
     for level, bands in zip(LEVELS, decompose(grey_level(rgb)), strict=True):
         for name, band in bands._asdict().items():

@@ -53,6 +53,8 @@ def score_with_models(
     from dkrlvoc.deployment.outside_cohort import outside_metrics
     from dkrlvoc.deployment.patients import patient_summary
     from dkrlvoc.deployment.scoring import score_cases
+    from dkrlvoc.deployment.tile_files import write_tiles
+    from dkrlvoc.deployment.tiles import with_tile_scores
     from dkrlvoc.report.patients.pages import write_patient_pages
 
     paged = _with_pages(index)
@@ -67,10 +69,13 @@ def score_with_models(
                 paths = list(map(Path, options["path"]))
                 reading = options | extractors.get(features, {}) | {"workers": workers}
                 origins["apply_to"] = read_cases(model.recipe, paths, reading)
-            for origin, cases in origins.items():
+            for origin, read in origins.items():
+                cases = with_tile_scores(model, read, model.reject)
                 scored = score_cases(model, cases)
                 if origin == "apply_to" and row.file in paged:
                     write_patient_pages((pages / row.file).with_suffix(".html"), model, cases, scored)
+                    if cases.tiles:
+                        write_tiles(cases.tiles.places, (pages / row.file).with_suffix(".tiles.tsv"))
                 if origin == "apply_to":
                     metrics += outside_metrics(model, cases, scored, study, seed)
                 scored.insert(1, "label", cases.qc["label"].to_numpy())

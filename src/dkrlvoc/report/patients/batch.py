@@ -59,6 +59,11 @@ class Batch:
         return feature_words(self.model.feature_names)
 
     @cached_property
+    def tiles(self) -> dict[str, pd.DataFrame]:
+        """Of each case that was cut."""
+        return dict(list(self.cases.tiles.places.groupby("sample"))) if self.cases.tiles else {}
+
+    @cached_property
     def summary(self) -> pd.DataFrame:
         """Those who were flagged first, and then the most unusual."""
         summary = patient_summary(self.scored)

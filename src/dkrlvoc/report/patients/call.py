@@ -56,7 +56,7 @@ def _who(batch: Batch, patient: Patient) -> str:
 def _findings(batch: Batch, patient: Patient) -> str:
     features = batch.features_of(patient.shown)
     flagged = features[features["flagged"]]
-    if flagged.empty or (len(patient.cases) > 1 and not patient.has_visits):
+    if flagged.empty or patient.shown["sample"] in batch.tiles or (len(patient.cases) > 1 and not patient.has_visits):
         return ""
     first = flagged.head(MOST_NAMED).itertuples()
     names = [f"{one.name} ({'low' if one.value < one.expected else 'high'})" for one in first]
@@ -77,6 +77,8 @@ def _meaning(batch: Batch, patient: Patient) -> str:
     call, sentences = patient.call, []
     if patient.has_visits:
         sentences.append("The call is on the latest visit.")
+    elif call["called_on"] == "most unusual image":
+        sentences.append(f"The call is on the most unusual of {len(patient.cases)} images, allowing for their number.")
     elif len(patient.cases) > 1:
         flagged = "" if pd.isna(call["n_flagged"]) else f", of which {call['n_flagged']} would be flagged alone"
         sentences.append(f"The call is on all {words.counted(len(patient.cases), batch.kind.unit)} together{flagged}.")

@@ -1,6 +1,5 @@
 """One file with a list of the patients, and then a page for each."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -35,12 +34,12 @@ def _about_the_model(batch: Batch) -> str:
     return f"{text}. Made by dkrlvoc, which is research software; nothing here is a diagnosis."
 
 
-def _page(batch: Batch, patient: Patient, warning: str, own_blocks: Mapping[str, list[Block]]) -> list[Block]:
-    shown = pictures(batch, patient, own_blocks)
+def _page(batch: Batch, patient: Patient, warning: str) -> list[Block]:
+    shown = pictures(batch, patient)
     return [
         *the_call(batch, patient, warning),
         *shown,
-        *([] if patient.shown["sample"] in own_blocks else findings(batch, patient, with_charts=not shown)),
+        *([] if patient.shown["sample"] in batch.tiles else findings(batch, patient, with_charts=not shown)),
         *course(batch, patient),
         *([] if shown else sample_table(batch, patient)),
         Text(_about_the_model(batch), "small"),
@@ -82,20 +81,14 @@ def check_place(path: Path) -> None:
 
 
 def write_patient_pages(
-    path: Path,
-    model: Model,
-    cases: Cohort,
-    scored: pd.DataFrame,
-    reject: float | None = None,
-    own_blocks: Mapping[str, list[Block]] | None = None,
+    path: Path, model: Model, cases: Cohort, scored: pd.DataFrame, reject: float | None = None
 ) -> None:
-    """`scored` is what `score_cases` gave. A sample in `own_blocks` is shown by those, in place of its picture."""
+    """`scored` is what `score_cases` gave. Any tiles of the cases have their scores."""
     batch = Batch(model, cases, scored, model.reject if reject is None else reject)
     warning = batch_warning(scored, batch.reject)
     patients = {f"patient-{number}": patient for number, patient in enumerate(batch.patients(MOST_PAGES), 1)}
     chapters = [
-        Chapter(anchor, patient.call["group"], _page(batch, patient, warning, own_blocks or {}))
-        for anchor, patient in patients.items()
+        Chapter(anchor, patient.call["group"], _page(batch, patient, warning)) for anchor, patient in patients.items()
     ]
     if len(patients) != 1 or scored["anomaly_score"].isna().any():
         chapters.insert(0, Chapter("all", "All patients", _list(batch, patients, warning)))

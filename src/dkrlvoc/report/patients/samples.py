@@ -1,13 +1,12 @@
 """A patient's samples, from the most to the least unusual."""
 
-from collections.abc import Mapping
-
 from PIL import Image
 
 from dkrlvoc.report.blocks import Block, Figure, Heading, Table
 from dkrlvoc.report.drawing.shapes import captioned
 from dkrlvoc.report.patients.batch import Batch, Case, Patient
 from dkrlvoc.report.patients.call import call_word, capitalised, furthest, p_text
+from dkrlvoc.report.patients.heat_map import heat_map
 
 # Of more samples than these together, those in the middle of the order are left out.
 MOST_UNUSUAL, MOST_TYPICAL = 30, 5
@@ -22,7 +21,7 @@ def _ends(cases: list[Case]) -> tuple[list[tuple[int, Case]], str]:
     return ranked[:MOST_UNUSUAL] + ranked[-MOST_TYPICAL:], f" The {n_hidden} between are in the table of scores."
 
 
-def pictures(batch: Batch, patient: Patient, own_blocks: Mapping[str, list[Block]]) -> list[Block]:
+def pictures(batch: Batch, patient: Patient) -> list[Block]:
     """Empty if the kind has no pictures of cases."""
     ranked, others = _ends(patient.cases)
     panels = [
@@ -32,9 +31,9 @@ def pictures(batch: Batch, patient: Patient, own_blocks: Mapping[str, list[Block
             WIDTH,
         )
         for rank, case in ranked
-        if case["sample"] not in own_blocks and (picture := batch.kind.case_picture(case["source"])) is not None
+        if case["sample"] not in batch.tiles and (picture := batch.kind.case_picture(case["source"])) is not None
     ]
-    blocks = [block for case in patient.cases for block in own_blocks.get(case["sample"], [])]
+    blocks = [block for case in patient.cases if case["sample"] in batch.tiles for block in heat_map(batch, case)]
     if panels:
         title = f"{capitalised(batch.kind.unit)}s, from the most to the least unusual"
         caption = f"A lower p is more unusual. Staining, focus or a fold can cause that, as well as disease.{others}"
