@@ -5,7 +5,9 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+from image_helpers import write
 from manual import blocks, follow, shell
+from slide_files import tissue, write_svs
 from small_study import copy_checkout, jobs_in
 
 from dkrlvoc.demo.brains import write_brains
@@ -45,6 +47,28 @@ def test_breakhis(tmp_path):
     write_slides(tmp_path / "data/new", seed=1, patients_per_label=1, images_per_patient=2)
     assert "TA_vs_PC" in follow("docs/walkthrough-breakhis.md", tmp_path)
     assert read_tsv(tmp_path / "scores.patients.tsv")["n_samples"].tolist() == [2] * 8
+
+
+@pytest.mark.slow
+def test_from_tiles_to_a_slides_map(tmp_path):
+    rows = [(f"{n}.png", "healthy" if n < 60 else "cancer", f"P{n // 2}") for n in range(76)]
+    for seed, (name, label, _) in enumerate(rows):
+        write(tmp_path / "data/tiles" / name, tissue(64, 64, seed, grain=4 if label == "healthy" else 8))
+    pd.DataFrame(rows, columns=["file", "label", "patient"]).to_csv(tmp_path / "data/tiles.csv", index=False)
+    section = tissue(448, 640, seed=100)
+    section[64:256, 320:512] = tissue(192, 192, seed=101, grain=8)
+    (tmp_path / "data/slides").mkdir()
+    write_svs(tmp_path / "data/slides/case1.svs", section)
+    follow("docs/walkthrough-slides.md", tmp_path)
+
+    tiles = read_tsv(tmp_path / "scores.tiles.tsv")
+    worst = tiles.nlargest(9, "anomaly_score")
+    assert (set(worst["x"]), set(worst["y"])) == ({320, 384, 448}, {64, 128, 192})
+    pages = tmp_path / "results/colon/patients"
+    pd.testing.assert_frame_equal(read_tsv(pages / "healthy_vs_cancer.tissue.guided.tiles.tsv"), tiles)
+    assert (pages / "healthy_vs_cancer.tissue.guided.tiles/case1.svs.geojson").exists()
+    assert "of its tissue is flagged" in (pages / "healthy_vs_cancer.tissue.guided.html").read_text(encoding="utf-8")
+    assert len(list(tmp_path.glob("results/logs/colon/extract_case.*.log"))) == 1
 
 
 def write_adni(folder, subjects, sheet, seed, n_per_label):
