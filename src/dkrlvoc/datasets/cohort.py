@@ -92,7 +92,7 @@ def subset(cohort: Cohort, keep: np.ndarray) -> Cohort:
     """`keep` is a mask of the samples, or their positions."""
 
     def rows(table: pd.DataFrame) -> pd.DataFrame:
-        return table.iloc[np.asarray(keep)].reset_index(drop=True) if len(table.columns) else table
+        return table.iloc[np.asarray(keep)].reset_index(drop=True) if len(table) else table
 
     features = {name: rows(table) for name, table in cohort.features.items()}
     return replace(cohort, samples=rows(cohort.samples), features=features, covariates=rows(cohort.covariates))
