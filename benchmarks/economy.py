@@ -1,6 +1,8 @@
 """What the `strict` protocol's coarse grids and small samples cost in AUROC, beside the whole search.
 
-DKRLVOC_DATA=folder python benchmarks/economy.py [REPEATS]
+DKRLVOC_DATA=folder python benchmarks/economy.py REPEATS [DATASET ...]
+
+With no dataset named it takes the small tables. The large ones, thyroid, colon and breast_patches, take minutes each.
 """
 
 import common  # isort: skip
@@ -18,6 +20,7 @@ TABLES = (
     "arrhythmia", "biomed", "breast_cancer", "caesarian", "cancer", "cardiotocography", "colposcopy", "cryotherapy",
     "hepatitis", "spect", "survival", "glass", "ionosphere", "iris", "thyroid",
 )  # fmt: skip
+SMALL = (*TABLES[:-1], "alzheimer")
 WHOLE_LIMITS = {"calibrated": (600, 1500)}
 
 
@@ -43,7 +46,7 @@ def aurocs(study, spec):
     return [*found, time.process_time() - started]
 
 
-def rows(repeats):
+def rows(repeats, names):
     def cells(whole, quick):
         return [
             *(f"{a:.3f} / {b:.3f}" for a, b in zip(whole[:-1], quick, strict=False)),
@@ -52,9 +55,11 @@ def rows(repeats):
 
     results = []
     for name, dataset in datasets(common.real_data()):
+        if name not in names:
+            continue
         spec = studies.spec_of(**dataset, repeats=repeats)
         study = studies.read(spec)
-        with patch.object(setup, "COARSE_GRIDS", set()), patch.dict(training.SEARCH_LIMITS, WHOLE_LIMITS):
+        with patch.dict(setup.COARSE_GRIDS, clear=True), patch.dict(training.SEARCH_LIMITS, WHOLE_LIMITS):
             whole = aurocs(study, spec)
         results.append([whole, aurocs(study, spec)])
         yield [name, *cells(*results[-1])]
@@ -62,6 +67,5 @@ def rows(repeats):
 
 
 if __name__ == "__main__":
-    common.print_table(
-        ["AUROC, whole / economical", *METHODS, "Seconds"], rows(int(sys.argv[1]) if sys.argv[1:] else 1)
-    )
+    measured = rows(int(sys.argv[1]), sys.argv[2:] or SMALL) if sys.argv[1:] else sys.exit(__doc__)
+    common.print_table(["AUROC, whole / economical", *METHODS, "Seconds"], measured)

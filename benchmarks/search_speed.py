@@ -47,6 +47,16 @@ def full_grid():
     return "Full DKRLVOC grid, 150 × 768, 5 folds", baseline, ours, choice == fitted.best_params_
 
 
+def largest_pair():
+    X, labels, splits = images((187, 140), seed=1)
+    y = np.where(labels == 0, 1, -1)
+    ours, fitted = common.timed(lambda: OneClassSearch(PUBLISHED, GRID, cv=splits).fit(X, y), repeats=3)
+    point = [fitted.best_params_[name] for name in ("C", "C_final", "n_clusters")]
+    f1 = [plain.f1_by_reject(X, y == 1, split, point, [fitted.best_params_["reject"]]) for split in splits]
+    same = np.isclose(np.mean(f1), fitted.best_score_)
+    return "The same, 187 targets and 140 outliers", sampled_baseline(X, y == 1, splits), ours, same
+
+
 def sixteen_pairs():
     baseline = ours = 0.0
     same = True
@@ -90,6 +100,6 @@ def svm_grid(n_targets, n_features):
 
 
 if __name__ == "__main__":
-    results = [full_grid(), sixteen_pairs(), svm_grid(150, 768), svm_grid(1500, 20)]
+    results = [full_grid(), largest_pair(), sixteen_pairs(), svm_grid(150, 768), svm_grid(1500, 20)]
     rows = [[work, f"{old:.2f} s", f"{new:.2f} s", f"{old / new:.1f}×", same] for work, old, new, same in results]
     common.print_table(["Work", "Baseline", "Ours", "Ratio", "Equal results"], rows)

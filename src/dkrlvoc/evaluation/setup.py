@@ -18,9 +18,13 @@ from dkrlvoc.selection.preparation import standard_preparation
 from dkrlvoc.selection.prepared import Prepared
 
 KERNEL_FAMILY = ("ockelm", "vockelm", "mlockelm", "dkrlvoc")
-# Each C costs these methods a factorisation, and in AUROC every other C with one cluster does as well as the whole
-# grid. So that is what they search outside the paper's protocol, unless the user gives a grid.
-COARSE_GRIDS = {"vockelm", "mlockelm", "dkrlvoc"}
+# Each of these values costs a factorisation, and in AUROC a few do as well as all. So outside the paper's protocol,
+# and unless the user gives a grid, only every n-th is tried.
+COARSE_GRIDS = {
+    "vockelm": {"C": 2, "n_clusters": 3},
+    "mlockelm": {"C": 2},
+    "dkrlvoc": {"C": 2, "n_clusters": 10},
+}
 
 
 @dataclass
@@ -83,8 +87,8 @@ def make_setup(fitting: Fitting, method: Method, cohort: Cohort, features: str, 
     grid = dict(detector.default_grid)
     if fitting.penalties and method.name in KERNEL_FAMILY:
         grid |= {name: fitting.penalties for name in ("C", "C_final") if name in grid}
-    if not paper and not method.grid and method.name in COARSE_GRIDS:
-        grid |= {"C": grid["C"][::2]} | ({"n_clusters": [1]} if "n_clusters" in grid else {})
+    if not paper and not method.grid:
+        grid |= {name: grid[name][::n] for name, n in COARSE_GRIDS.get(method.name, {}).items()}
     grid = {"reject": detector.reject_grid, **grid, **method.grid}
     if not paper:
         del grid["reject"]
