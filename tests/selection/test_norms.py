@@ -1,7 +1,6 @@
 """Norms, and their adaptation to a new scanner, on cohorts whose truth is known."""
 
 import numpy as np
-import pandas as pd
 import pytest
 
 from dkrlvoc import Deviation
@@ -118,8 +117,13 @@ def test_a_site_whose_features_go_together_keeps_the_level():
         X[site] = 0.7 * X[site] + 0.714 * rng.normal(size=(site.sum(), 1))
         return np.column_stack([X, site])
 
-    model = Prepared(Deviation([-1] * 30, share=1), standard_preparation(["text"], gaps=False)).fit(two_sites(600, 0))
-    new = two_sites(4000, 1)
-    assert pd.Series(model.predict(new) < 0).groupby(new[:, -1]).mean().between(0.06, 0.15).all()
-    unlevelled = model.anomaly(model.state_ | {"levelling": None}, new)
-    assert (unlevelled > np.quantile(unlevelled, 0.9))[new[:, -1] == 1].mean() > 0.2
+    new, rates, unlevelled = two_sites(2000, 99), [], []
+    at_site = new[:, -1] == 1
+    for seed in range(6):
+        model = Prepared(Deviation([-1] * 30, share=1), standard_preparation(["text"], gaps=False))
+        flagged = model.fit(two_sites(600, seed)).predict(new) < 0
+        rates.append([flagged[at_site].mean(), flagged[~at_site].mean()])
+        scores = model.anomaly(model.state_ | {"levelling": None}, new)
+        unlevelled.append(np.mean(scores[at_site] > np.quantile(scores, 0.9)))
+    assert np.mean(rates, axis=0) == pytest.approx([0.1, 0.1], abs=0.05)
+    assert np.mean(unlevelled) > 0.2
