@@ -93,6 +93,9 @@ def test_blank_tiles_are_excluded_and_masks_unused(tmp_path):
     write(tmp_path / "truth" / "classes.png", mask("red", "blue", "yellow"))
     write(tmp_path / "truth" / "codes.png", mask((1, 1, 1), (2, 2, 2))[..., 0])
     write(tmp_path / "truth" / "nothing_marked.png", mask())
+    nuclei = np.kron(np.diag(np.arange(1, 21) * 12), np.ones((10, 10), int))
+    write(tmp_path / "truth" / "nuclei.png", nuclei.astype(np.uint8))
+    write(tmp_path / "truth" / "nuclei_16_bits.png", nuclei.astype(np.uint16) * 3)
     write(tmp_path / "truth" / "compressed.jpg", mask("white"))
     cohort = load(spec := dataset("images", tmp_path))
     assert list(cohort.samples["sample"]) == ["good/tissue.png"]
@@ -100,7 +103,7 @@ def test_blank_tiles_are_excluded_and_masks_unused(tmp_path):
     assert describe(make_study(cohort, source, Sampling()), source)["empty"] == {"good": 2}
     assert list(cohort.qc.query("status == 'excluded'")["sample"]) == ["good/glass.png", "good/transparent.png"]
     assert "no tissue" in reason(cohort, "good/glass.png")
-    assert cohort.qc.query("status == 'unused'")["reason"].str.startswith("a mask").tolist() == [True] * 5
+    assert cohort.qc.query("status == 'unused'")["reason"].str.startswith("a mask").tolist() == [True] * 7
 
 
 def test_real_images_hold_tissue_and_none_is_a_copy(real_data):

@@ -177,6 +177,9 @@ def _to_8_bits(samples: Array, declared_whites: Sequence[int]) -> Array:
     brightest = int(samples[..., : 3 if samples.shape[2] > 2 else 1].max())
     white = min((white for white in declared_whites if white >= max(brightest, 255)), default=2**16 - 1)
     if white >= 2**16 - 1 and 0 < brightest < 2**14:
+        # A mask's values are the numbers of its objects, and need no white.
+        if samples.shape[2] == 1 and (samples[:, 1:] == samples[:, :-1])[samples[:, 1:] > 0].mean() > 0.8:
+            return np.where(samples > 0, 255, 0).astype(np.uint8)
         raise Unsupported(
             f"a 16-bit file whose brightest value is {brightest}, as from a camera of 14 bits or fewer, and no tag "
             "says so: its white is unknown. Scale it to 0–65535 or save it as 8-bit"

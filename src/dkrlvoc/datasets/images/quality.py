@@ -53,19 +53,26 @@ def holds_tissue(rgb: Array) -> bool:
 
 
 def is_mask(rgb: Array) -> bool:
-    """Whether the picture is drawn in a few flat colours, as a segmentation mask is. Its edges may be smoothed."""
+    """Whether the picture is drawn in flat colours, as a segmentation mask is. Its edges may be smoothed."""
     step = max(1, min(rgb.shape[:2]) // 48)
     pixels = rgb[::step, :-1:step]
     flat = (pixels == rgb[::step, 1::step]).all(axis=2)
     if flat.mean() < 0.7:
         return False
-    counts = np.sort(np.unique(pixels.astype(np.int32) @ [65536, 256, 1], return_counts=True)[1])[::-1]
+    colours = pixels.astype(np.int32) @ [65536, 256, 1]
+    values, counts = np.unique(colours, return_counts=True)
     drawn = pixels[flat]
     # Bare glass, whose noise was compressed away, has few colours too, but they are all bright and much alike.
     if drawn.min() > _BLACK and np.ptp(drawn, axis=0).max() < 4 * _CONTRAST:
         return False
     # The commonest colour is the background, which a scrap of tissue on pure white has too.
-    return len(counts) > 1 and counts[1:_MASK_COLOURS].sum() >= 0.6 * counts[1:].sum()
+    marked = colours != values[counts.argmax()]
+    if not marked.any():
+        return False
+    few_classes = np.sort(counts)[-_MASK_COLOURS:-1].sum() >= 0.6 * marked.sum()
+    # A mask of nuclei gives each its own colour.
+    flat_objects = marked.mean() < 0.7 and flat[marked].mean() > 0.8
+    return bool(few_classes or flat_objects)
 
 
 def sharpness(rgb: Array) -> float:
