@@ -145,3 +145,12 @@ def test_jpeg_cases_suit_a_model_of_jpeg_images(tmp_path):
     for seed in range(6):
         write(tmp_path / ("train" if seed else "new") / f"{seed}.jpg", tissue(seed))
     assert statuses(load_cases([tmp_path / "new"], model_recipe(tmp_path / "train"))) == {"0.jpg": "ok"}
+
+
+def test_the_recipe_that_an_adapted_model_takes_over_suits_the_local_images(tmp_path):
+    for seed in range(6):
+        write(tmp_path / "train" / f"{seed}.png", tissue(seed))
+        write(tmp_path / "local" / f"{seed}.jpg", tissue(10 + seed))
+    controls = load_cases([tmp_path / "local"], model_recipe(tmp_path / "train"))
+    assert controls.qc["doubted"].all()
+    assert not load_cases([write(tmp_path / "new.jpg", tissue(20))], controls.recipe).qc["doubted"].any()

@@ -52,6 +52,12 @@ def describe_training(measures: Sequence[Measures]) -> Recipe:
     }
 
 
+def describe_cases(measures: Sequence[Measures]) -> Recipe:
+    """How the cases were scanned and saved, which a model that is adapted to them takes over."""
+    own = describe_training(measures)
+    return {key: own[key] for key in ("small_side", "low_sharpness", "lossy_share") if own}
+
+
 def doubt_if_unlike(case: Sample, measures: Measures, recipe: dict[str, Any]) -> None:
     """A model of the first format kept nothing of its training images, and doubts none."""
     if "size" not in recipe:

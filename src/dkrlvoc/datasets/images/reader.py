@@ -16,7 +16,7 @@ from dkrlvoc.datasets.images.cases import list_cases
 from dkrlvoc.datasets.images.copies import drop_copies, keep_copies_together, mark_twins
 from dkrlvoc.datasets.images.feature_sets import check_entries, reopen_feature_set
 from dkrlvoc.datasets.images.files import SLIDE_SUFFIXES
-from dkrlvoc.datasets.images.fitness import describe_training, doubt_if_unlike, leave_out_empty
+from dkrlvoc.datasets.images.fitness import describe_cases, describe_training, doubt_if_unlike, leave_out_empty
 from dkrlvoc.datasets.images.kind import BreakHis, Images
 from dkrlvoc.datasets.images.listing import ImageSample, Listing
 from dkrlvoc.datasets.images.measures import Measures
@@ -76,6 +76,7 @@ def load_cases(recipe: Recipe, cases: Cases, workers: int) -> Cohort:
         raise InputError(f"The model needs the feature {min(absent)}, which this `{name}` lacks. Train it again.")
     for image in kept:
         doubt_if_unlike(image, image.measures, recipe)
+    listing.recipe = recipe | describe_cases([image.measures for image in kept])
     tiles = tiles_of_cases(kept, recipe, known)
     cohort = replace(_cohort(listing, shards, [name], notes), tiles=tiles)
     cohort.features[name] = cohort.features[name].reindex(columns=columns)
