@@ -4,6 +4,7 @@ import pytest
 from brain_files import brain_table, edit, load, load_cases, qc_of, recipe_of, saved, spec_of
 
 from dkrlvoc import adapt, predict
+from dkrlvoc.datasets.freesurfer.kind import FreeSurfer
 
 TIV = "EstimatedTotalIntraCranialVol"
 PEOPLE = [f"p{number:02d}" for number in range(12)]
@@ -128,7 +129,8 @@ def test_other_programs_names_give_the_same_features(tmp_path, rename):
     expected = load(saved(tmp_path, table)).features["all"]
     cohort = load(saved(tmp_path, table.rename(columns=rename)))
     assert cohort.features["all"].equals(expected)
-    assert (cohort.recipe["versions"] == ["SynthSeg"]) == (rename is synthseg_name)
+    description = FreeSurfer(path="").facts(cohort).description
+    assert ("with SynthSeg" in description) == (rename is synthseg_name) == ("FreeSurfer" not in description)
 
 
 def test_oasis_3s_table_names_its_scans_beside_its_subjects(tmp_path):

@@ -31,13 +31,16 @@ def brain_facts(source: FreeSurfer, cohort: Cohort) -> Facts:
     versions = " and ".join(cohort.recipe["versions"]) or "[version: the files do not state it]"
     atlas, reference = ATLASES.get(cohort.recipe["atlas"], ("", ""))
     measured = f"Regions were measured with FreeSurfer {versions} (Fischl, 2012){atlas and f', using the {atlas}'}"
+    references = [FREESURFER, reference] if atlas else [FREESURFER]
+    if cohort.recipe["versions"] == ["SynthSeg"]:
+        measured, references = "Regions were measured with SynthSeg [add its version and reference]", []
     return Facts(
         unit=source.unit,
         names_patients=cohort.recipe.get("names_patients", False) or cohort.names_patients,
         knows_targets=True,
         feature_words=FEATURE_WORDS,
         description=f"{measured}. Volumes were divided by the estimated total intracranial volume.",
-        references=[FREESURFER, reference] if atlas else [FREESURFER],
+        references=references,
         directions="less tissue and more fluid",
         pictures="Each is a coronal slice through the hippocampi (yellow), with the ventricles in purple and the "
         "person's left on the left.",
