@@ -17,12 +17,18 @@ import pywt
 from skimage import color, io
 from threadpoolctl import threadpool_limits
 
+from dkrlvoc import image_features
 from dkrlvoc.datasets.images.extraction import extract
 from dkrlvoc.datasets.images.feature_sets import open_feature_set
 from dkrlvoc.datasets.images.features.registry import IMAGE_FEATURES
+from dkrlvoc.datasets.images.pixels import read_rgb
 from dkrlvoc.demo.slides import write_slides
 
-IMAGES, ROUNDS, GOAL = 60, 3, 2.5
+IMAGES, ROUNDS = 60, 3
+# The workflow also checks each image for copies, glass and blur, which the plain script does not.
+CHECKED = "wavelet, with the workflow's checks"
+SPEED_UPS = {"wavelet": 3, CHECKED: 2.5}
+MOST_TISSUE_MS = 40
 
 
 def plain_script(paths):
@@ -37,7 +43,11 @@ def plain_script(paths):
 
 
 def package(name, paths):
-    return extract(paths, [open_feature_set(name)])["features"][name]
+    return np.array([image_features(read_rgb(path), name) for path in paths])
+
+
+def with_checks(paths):
+    return extract(paths, [open_feature_set("wavelet")])["features"]["wavelet"]
 
 
 def find_images(scratch):
@@ -53,7 +63,8 @@ def find_images(scratch):
 
 
 def main():
-    contenders = {"plain script": plain_script} | {name: partial(package, name) for name in IMAGE_FEATURES}
+    contenders = {"plain script": plain_script, CHECKED: with_checks}
+    contenders |= {name: partial(package, name) for name in IMAGE_FEATURES}
     times, results = {name: [] for name in contenders}, {}
     with TemporaryDirectory() as scratch, threadpool_limits(limits=1):
         paths = find_images(Path(scratch))
@@ -63,11 +74,14 @@ def main():
                 results[name] = compute(paths)
                 times[name].append(1000 * (time.process_time() - start) / len(paths))
     for name, rounds in times.items():
-        print(f"{name:18} {min(rounds):5.1f} ms of CPU time an image")
-    difference = np.abs(results["wavelet"] - results["plain script"]).max()
-    ratio = min(times["plain script"]) / min(times["wavelet"])
-    print(f"wavelet is {ratio:.1f} times as fast (goal {GOAL}); the largest difference is {difference:.1e}")
-    return 0 if ratio >= GOAL and difference < 1e-5 else 1
+        print(f"{name:36} {min(rounds):5.1f} ms of CPU time an image")
+    reached = [min(times["tissue"]) <= MOST_TISSUE_MS]
+    for name, goal in SPEED_UPS.items():
+        difference = np.abs(results[name] - results["plain script"]).max()
+        ratio = min(times["plain script"]) / min(times[name])
+        print(f"{name}: {ratio:.1f} times as fast (goal {goal}); the largest difference is {difference:.1e}")
+        reached.append(ratio >= goal and difference < 1e-5)
+    return 0 if all(reached) else 1
 
 
 if __name__ == "__main__":

@@ -139,7 +139,11 @@ def _open_with_pillow(file: BinaryIO) -> ImageFile:
 
 def _may_be_rotated(png: Image.Image, data: bytes) -> bool:
     # A PNG's own getexif() decodes every pixel, to reach metadata at the end of the file.
-    return b"eXIf" in data[data.rfind(b"IDAT") :] or Image.Image.getexif(png).get(_ORIENTATION, 1) != 1
+    last_pixels = data.rfind(b"IDAT")
+    end = last_pixels + int.from_bytes(data[last_pixels - 4 : last_pixels])
+    return (
+        b"eXIf" in data[end if end < len(data) else last_pixels :] or Image.Image.getexif(png).get(_ORIENTATION, 1) != 1
+    )
 
 
 def _open_tiff(file: BinaryIO) -> ImageFile:

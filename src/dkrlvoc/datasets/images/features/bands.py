@@ -54,8 +54,9 @@ def _one_level(picture: Array) -> Bands:
         for half, side in zip((height, width), picture.shape, strict=True)
     ]
     low, high = _filter_columns(np.pad(picture, margins, mode="symmetric"))[:, :height]
-    approximation, vertical = _filter_columns(low.T)[:, :width]
-    horizontal, diagonal = _filter_columns(high.T)[:, :width]
+    # BLAS is slow on a transposed view, by more than the copy costs.
+    approximation, vertical = _filter_columns(low.T.copy())[:, :width]
+    horizontal, diagonal = _filter_columns(high.T.copy())[:, :width]
     return Bands(approximation.T, horizontal.T, vertical.T, diagonal.T)
 
 

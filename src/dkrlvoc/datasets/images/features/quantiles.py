@@ -35,9 +35,8 @@ def _at_ranks(values: Array, ranks: Array) -> Array:
         return np.sort(values)[ranks]
     lowest = values.min()
     # Rounding may move a value to the next bin, but never past a larger value, so the bins are in order.
-    scaled = values - lowest
-    scaled *= values.size / _VALUES_A_BIN / max(values.max() - lowest, 1e-20)
-    bins = scaled.astype(np.intp)
+    scale = values.size / _VALUES_A_BIN / max(values.max() - lowest, 1e-20)
+    bins = np.multiply(values - lowest, scale, out=np.empty(values.size, dtype=np.intp), casting="unsafe")
     counts = np.bincount(bins)
     ends = counts.cumsum()
     wanted = ends.searchsorted(ranks, side="right")

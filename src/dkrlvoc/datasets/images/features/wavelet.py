@@ -16,7 +16,10 @@ FEATURE_NAMES = [
 
 def grey_level(rgb: Array) -> Array:
     """As scikit-image's `rgb2gray`: 0 is black and 1 is white."""
-    return (rgb.reshape(-1, 3).astype(np.float32) @ _LUMINANCE).reshape(rgb.shape[:2])
+    pixels = rgb.reshape(-1, 3)
+    # In parts whose floats stay in the processor's cache.
+    parts = np.array_split(pixels, max(1, len(pixels) // 2**15))
+    return np.concatenate([part.astype(np.float32) @ _LUMINANCE for part in parts]).reshape(rgb.shape[:2])
 
 
 def wavelet_features(rgb: Array) -> Array:
