@@ -15,9 +15,8 @@ from dkrlvoc.datasets.tasks import Task
 from dkrlvoc.deployment.model import Model
 from dkrlvoc.deployment.scoring import score_cases
 from dkrlvoc.evaluation import intervals
-from dkrlvoc.evaluation.splits import row_hashes
 from dkrlvoc.evaluation.tables import interval_records
-from dkrlvoc.selection.folds import codes
+from dkrlvoc.selection.folds import codes, equal_rows
 
 
 def outside_metrics(model: Model, cases: Cohort, scored: pd.DataFrame, study: Study, seed: int) -> list[dict[str, Any]]:
@@ -28,7 +27,9 @@ def outside_metrics(model: Model, cases: Cohort, scored: pd.DataFrame, study: St
     task, features = next(task for task in study.tasks if task.name == model.task), model.recipe["feature_set"]
     is_target, is_outlier = _classes(labels, task)
     # The study's own samples, which fitted the model or chose its parameters, are no test of it.
-    studied = np.isin(row_hashes(cases.features[features]), row_hashes(study.cohort.features[features]))
+    known = study.cohort.features[features]
+    distinct = equal_rows(np.vstack([known, cases.features[features]]).astype(float))
+    studied = np.isin(distinct[len(known) :], distinct[: len(known)])
     seen = scored["sample"].isin(cases.samples["sample"][studied]) | scored["trained_on"].fillna(False).astype(bool)
     in_task, has_score = is_target | is_outlier, scored["anomaly_score"].notna()
     tested = in_task & has_score & ~seen

@@ -17,7 +17,7 @@ from dkrlvoc.datasets.tasks import Task, by_target
 from dkrlvoc.errors import InputError
 from dkrlvoc.evaluation.design import covariate_levels, site_covariate
 from dkrlvoc.evaluation.split_lists import is_earlier_run, own_split, read_list, sides_of
-from dkrlvoc.selection.folds import codes, deal, linked
+from dkrlvoc.selection.folds import codes, deal, equal_rows, linked
 from dkrlvoc.tsv import read_tsv
 
 FOLDS = 5
@@ -34,14 +34,9 @@ def random_stream(seed: int, *purpose: object) -> np.random.Generator:
     return np.random.default_rng([seed, zlib.crc32(" ".join(map(str, purpose)).encode())])
 
 
-def row_hashes(features: pd.DataFrame) -> Array:
-    # Adding 0 turns -0 into 0.
-    return pd.util.hash_pandas_object(features + 0.0, index=False).to_numpy()
-
-
 def unit_groupings(cohort: Cohort) -> list[Array]:
     """Patients, slides and single samples, each joined wherever samples are identical."""
-    identical = row_hashes(pd.concat(cohort.features.values(), axis=1, ignore_index=True))
+    identical = equal_rows(np.hstack([table.to_numpy(float) for table in cohort.features.values()]))
     return [linked(cohort.samples[level].to_numpy(str), identical) for level in ("group", "slide", "sample")]
 
 
