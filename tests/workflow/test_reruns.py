@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 from image_helpers import save
-from running import ROOT, run_command, run_workflow
+from running import ROOT, run_command, run_quickly, run_workflow
 from small_study import STAGES, TABLE, assert_same_results, copy_checkout, due, jobs_in, write_study, write_table
 
 from dkrlvoc.arrays import load_tree
@@ -35,7 +35,7 @@ def from_reading(name):
 def finished(tmp_path_factory):
     folder, snakefile = tmp_path_factory.mktemp("study"), copy_checkout(tmp_path_factory.mktemp("checkout"))
     config = write_study(folder, "slides", "brains", TABLE)
-    jobs = jobs_in(run_workflow(folder, config, *STAGES, snakefile=snakefile).stdout)
+    jobs = jobs_in(run_quickly(folder, config, *STAGES, snakefile=snakefile).stdout)
     assert jobs >= EXTRACTION | TABLE_MODELS
     return SimpleNamespace(folder=folder, config=config, snakefile=snakefile, jobs=jobs)
 
@@ -114,7 +114,7 @@ def test_a_table_reruns_its_evaluation_and_models(study):
     assert study.due() == from_reading(TABLE) | TABLE_MODELS
 
 
-@pytest.mark.parametrize("seconds", [-1e6, 1e6], ids=["older", "from the future"])
+@pytest.mark.parametrize("seconds", [-1e6, pytest.param(1e6, marks=pytest.mark.slow)], ids=["older", "from the future"])
 def test_a_table_that_is_swapped_is_noticed_whatever_its_time(study, seconds):
     """By itself, Snakemake notices only an input that is newer than the results."""
     write_table(path := study.folder / study.config["datasets"][TABLE]["path"], rows=61)
@@ -192,7 +192,7 @@ def test_a_new_method_and_a_new_grid_run_only_that_method_and_the_summaries(stud
         ("datasets/images/features/stain.py", EXTRACTION | from_reading("slides")),
         ("methods/knn.py", evaluation("slides") | evaluation("brains") | evaluation(TABLE) | TABLE_MODELS),
         ("methods/mst.py", set()),
-        ("datasets/benchmark/benchmarks.yaml", set()),
+        pytest.param("datasets/benchmark/benchmarks.yaml", set(), marks=pytest.mark.slow),
     ],
 )
 def test_a_change_to_the_code_reruns_the_jobs_that_use_it(study, module, expected):
