@@ -10,7 +10,6 @@ from dkrlvoc.datasets.kind import Source
 from dkrlvoc.datasets.table.kind import Table
 
 KINDS: dict[str, type[Source]] = {kind.kind: kind for kind in (BreakHis, Images, FreeSurfer, Table, Benchmark)}
-IMAGE_KINDS = ("breakhis", "images")
 
 
 def source_of(keys: Mapping[str, Any]) -> Source:

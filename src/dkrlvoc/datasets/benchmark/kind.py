@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dkrlvoc.datasets.benchmark.catalogue import catalogue, find_file
+from dkrlvoc.datasets.facts import Facts
 from dkrlvoc.datasets.keys import TEXT, key
 from dkrlvoc.datasets.kind import Source
 from dkrlvoc.errors import InputError, suggest
 
 if TYPE_CHECKING:
     from dkrlvoc.datasets.cohort import Cohort
-    from dkrlvoc.datasets.facts import Facts
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,7 +61,8 @@ class Benchmark(Source):
 
         download(self)
 
-    def facts(self, cohort: "Cohort") -> "Facts":
-        from dkrlvoc.datasets.benchmark.facts import benchmark_facts
-
-        return benchmark_facts(self, cohort)
+    def facts(self, cohort: "Cohort") -> Facts:
+        # Its rows are as published, so its user could name no patients.
+        return Facts(
+            names_patients=cohort.names_patients, can_name_patients=False, knows_targets=True, published_as=self.name
+        )
