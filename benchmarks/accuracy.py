@@ -1,4 +1,4 @@
-"""Accuracy and leaks on the real images and the Alzheimer's matrix, through the workflow's own protocols.
+"""The paper's tumour pairs, a check for leaks, and the Alzheimer's matrix, through the workflow's own protocols.
 
 DKRLVOC_DATA=folder python benchmarks/accuracy.py
 """
@@ -12,6 +12,11 @@ import studies
 from dkrlvoc.evaluation.tables import intervals_table
 
 SHUFFLES = 100
+PAIR_RUNS = [
+    ("dkrlvoc", "wavelet"),
+    ("dkrlvoc", "stain"),
+    *(("ensemble", name) for name in ("wavelet", "stain", "tissue")),
+]
 
 
 def paper_pairs(study, spec):
@@ -19,8 +24,7 @@ def paper_pairs(study, spec):
     f1 = {
         (method, features): 100
         * studies.sample_metrics(pairs, spec, method, features, "paper").groupby("repeat")["f1"].mean()
-        for method in ("dkrlvoc", "ensemble")
-        for features in ("wavelet", "stain")
+        for method, features in PAIR_RUNS
     }
     gains = {key: values - f1["dkrlvoc", "wavelet"] for key, values in f1.items()}
     rows = [[*key, f"{f1[key].mean():.1f}", f"{gains[key].mean():+.1f} ± {gains[key].sem():.1f}"] for key in f1]
@@ -36,7 +40,7 @@ def strict(study, spec, runs):
     common.print_table(["Method", "Features", "AUROC", "AUROC by patient", "Detection", "False alarms"], rows)
 
 
-def shuffled(study, spec):
+def shuffled(study, spec, method):
     """Each patient takes another's label, so any AUROC away from a half is a leak or a bias."""
     samples, aurocs = study.cohort.samples, []
     labels = samples.groupby("group")["label"].first()
@@ -45,23 +49,20 @@ def shuffled(study, spec):
         cohort = replace(study.cohort, samples=samples.assign(label=samples["group"].map(dealt)))
         once = spec | {"seed": seed, "repeats": {"strict": 1}}
         aurocs.append(
-            studies.sample_metrics(replace(study, cohort=cohort), once, "ockelm", "stain", "strict")["auroc"].item()
+            studies.sample_metrics(replace(study, cohort=cohort), once, method, "tissue", "strict")["auroc"].item()
         )
-    row = [SHUFFLES, f"{np.mean(aurocs):.3f}", f"{np.quantile(aurocs, 0.95):.3f}"]
-    common.print_table(["Shuffles", "Mean AUROC", "95th percentile"], [row])
+    return [method, f"{np.mean(aurocs):.3f}", f"{np.quantile(aurocs, 0.95):.3f}"]
 
 
 if __name__ == "__main__":
     data = common.real_data()
-    spec = studies.spec_of(
-        kind="breakhis", path=str(data / "breakhis"), magnification=100, repeats={"paper": 50, "strict": 20}
-    )
+    spec = studies.spec_of(kind="breakhis", path=str(data / "breakhis"), magnification=100, repeats={"paper": 50})
     study = studies.read(spec)
     paper_pairs(study, spec)
     study = replace(study, tasks=study.tasks[16:])
-    strict(study, spec, [("dkrlvoc", "wavelet"), ("dkrlvoc", "stain"), ("ensemble", "wavelet"), ("ensemble", "stain")])
-    shuffled(study, spec)
+    rows = (shuffled(study, spec, method) for method in ("ockelm", "guided"))
+    common.print_table([f"{SHUFFLES} shuffles", "Mean AUROC", "95th percentile"], rows)
 
     path = str(data / "published_splits/alzheimer.csv")
     spec = studies.spec_of(kind="table", path=path, label="label", split="split", tasks=[{"target": "CN"}], repeats=20)
-    strict(studies.read(spec), spec, [(method, "all") for method in ("dkrlvoc", "deviation", "ensemble")])
+    strict(studies.read(spec), spec, [(method, "all") for method in ("dkrlvoc", "deviation", "ensemble", "guided")])

@@ -62,9 +62,11 @@ def shown_few(study, spec, n_patients):
 
 
 def rows_of(study, spec):
+    yield "`dkrlvoc` on `wavelet`, as in the paper", *in_the_workflow(study, spec, "dkrlvoc", "wavelet")
     yield "`ensemble` on `stain`", *in_the_workflow(study, spec, "ensemble", "stain")
     yield "`ensemble` on `tissue`", *in_the_workflow(study, spec, "ensemble", "tissue")
     yield "The same, with no outliers seen", *shown_few(study, spec, 0)
+    yield "`guided` on `stain`", *in_the_workflow(study, spec, "guided", "stain")
     yield "`guided` on `tissue`", *in_the_workflow(study, spec, "guided", "tissue")
     yield f"The same, shown {FEW} outlier patients", *shown_few(study, spec, FEW)
 
@@ -81,7 +83,7 @@ def never_shown(study, spec):
 
 if __name__ == "__main__":
     for name, keys in collections(common.real_data()).items():
-        spec = studies.spec_of(**keys, features=["stain", "tissue"], repeats=REPEATS)
+        spec = studies.spec_of(**keys, repeats=REPEATS)
         common.print_table([name, *METRICS.values()], rows_of(studies.read(spec), spec))
         if name == "Colon":
             both = {"target": ["normal", "polyp"], "outlier": ["adenocarcinoma", "high_grade"]}
