@@ -108,7 +108,7 @@ def test_units_do_not_matter_and_it_is_an_estimator():
 
 def test_a_large_cohort_is_sampled_with_its_rare_outliers(monkeypatch):
     monkeypatch.setattr(guidance, "MAX_ROWS", 400)
-    monkeypatch.setattr(direction, "KERNEL_ROWS", 100)
+    monkeypatch.setattr(direction, "KERNEL_ROWS", (50, 100))
     model = Guided().fit(*cohort(6000, 15))
     new, labels, _ = cohort(2000, 200, seed=1)
     assert len(model.state_["direction"]["rows"]) == 100

@@ -16,7 +16,9 @@ SHRINKAGE = 0.7
 KERNEL_PENALTY = 0.3
 # The kernel has half of the weight when the smaller class has this many patients.
 HALF_WEIGHT_PATIENTS = 20
-KERNEL_ROWS = 1000
+# The kernel's cost is cubic, and one patient's rows are much alike. So it learns from a sample of ten for each
+# patient, within these bounds.
+ROWS_A_PATIENT, KERNEL_ROWS = 10, (300, 1000)
 
 
 def _kernel(squared: Array, width: float) -> Array:
@@ -41,8 +43,7 @@ def learn_direction(z: Array, is_outlier: Array, patients: Array) -> tuple[State
     scale, relevance = _feature_weights(soft[~is_outlier], soft[is_outlier])
     linear, linear_left_out = linear_ridge(soft * scale, y, patients, SHRINKAGE)
 
-    # The kernel's cost is cubic, so in a large cohort it learns from a sample, evenly of both classes.
-    sample = in_turns(KERNEL_ROWS, is_outlier, patients)
+    sample = in_turns(int(np.clip(ROWS_A_PATIENT * len(np.unique(patients)), *KERNEL_ROWS)), is_outlier, patients)
     rows, level = soft[sample] * relevance, y[sample].mean()
     squared = squared_distances(rows, rows)
     np.fill_diagonal(squared, 0)
