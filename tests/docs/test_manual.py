@@ -10,7 +10,7 @@ from running import ROOT
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "config/README.md"]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/comparison-methods.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/guided.md", "docs/comparison-methods.md"])
 def test_the_python_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MPLBACKEND", "agg")
