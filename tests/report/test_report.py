@@ -58,7 +58,7 @@ def run(tmp_path_factory):
         "slides": {"kind": "breakhis", "path": str(slides), "magnification": 400, "features": ["stain"]}
         | {"methods": ["dkrlvoc"], "grid": grid, "repeats": {"paper": 2}},
         CLINIC: {"kind": "table", "path": "private-place/clinic.csv", "id": "visit", "group": "who", "label": "state"}
-        | {"tasks": tasks, "methods": ["dkrlvoc", "ensemble"], "grid": grid, "repeats": 1},
+        | {"tasks": tasks, "methods": ["dkrlvoc", "ensemble", "guided"], "grid": grid, "repeats": 1},
         "brains": {"kind": "freesurfer", "path": str(brains / "subjects"), "labels": str(brains / "diagnoses.csv")}
         | {"synthetic": True, "features": ["all"], "methods": ["deviation"], "protocols": ["paper"]}
         | {"test_size_sweep": [0.2, 0.5]},
@@ -148,6 +148,43 @@ def test_the_lead_counts_patients_where_they_gave_several_samples(results, tmp_p
     assert re.search(
         r"wrongly flagged 40% .* patients\. Of single images, it detected \S+ and wrongly flagged 11%", lead
     )
+
+
+def test_guided_stands_beside_the_headline_and_not_among_the_one_class_methods(results):
+    rows = read_tsv(results / "metrics.tsv").query("method == 'guided' and level == 'sample'").dropna(subset="auroc")
+    seen = rows["n_labelled_patients"].iloc[0]
+    assert seen == 16 and f"Guided is no one-class method: it also learnt from 16 labelled {ILL}" in text_of(results)
+    assert "never seen, Ensemble" in text_of(results) and "16 labelled" in (results / "headline.txt").read_text()
+    assert "guided detector was trained on the labelled outliers" in text_of(results, "record")
+    assert not any("Guided" in text_of(results, key) for key in ("f1", "ranks", "measures", "protocols"))
+    assert "got 0" not in text_of(results, "problems")
+
+
+def test_subgroups_confounding_and_a_label_left_out_are_shown(results, tmp_path):
+    def matched(table):
+        return table.assign(auroc_matched=0.52) if "auroc" in table else table
+
+    own = copy_of(results, tmp_path, {"clinic": CLINIC}, matched) / "clinic"
+    key = {"task": f"{WELL}_vs_{ILL}", "features": "all"}
+    sites = {"subgroup": ["north", "south"], "n_target": 20, "n_outlier": 0, "covariate": "site"}
+    sites |= {"false_alarm_rate": [0.1, 0.6], "false_alarm_low": [0.01, 0.36], "false_alarm_high": [0.32, 0.81]}
+    left_out = {"label": "polyp", "method": "guided", "metric": "auroc", "estimate": 0.77, "low": 0.6, "high": 0.9}
+    tables = {
+        "subgroups": sites | {"protocol": "strict", "method": "ensemble"},
+        "confounding": {"covariate": ["age", "sex"], "differs": [True, False], "statement": ["They are older.", ""]},
+        "left_out": left_out | {"status": ["ok"]},
+    }
+    for name, columns in tables.items():
+        write_tsv(
+            pd.DataFrame(key | columns).reindex(columns=read_tsv(own / f"{name}.tsv").columns), own / f"{name}.tsv"
+        )
+    write_report(tmp_path)
+    assert "They are older. Comparing each outlier only with targets of like age, the AUROC is 0.52" in text_of(
+        tmp_path
+    )
+    assert "False alarms by site clearly over 10% in 1 of 2" in text_of(tmp_path)
+    assert "south 20 60% 36 to 81 0 –" in text_of(tmp_path, "subgroups")
+    assert "polyp Guided – – 0.77 0.60 to 0.90" in text_of(tmp_path, "left-out")
 
 
 def test_fallbacks_and_missing_calibration_are_said(results):

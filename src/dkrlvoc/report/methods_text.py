@@ -3,7 +3,8 @@
 from dkrlvoc.evaluation.intervals import DRAWS, MIN_PATIENTS
 from dkrlvoc.evaluation.splits import FOLDS
 from dkrlvoc.evaluation.tables import REFERENCE_METHOD
-from dkrlvoc.report.results import GUIDED, SAME_MODEL, Dataset
+from dkrlvoc.methods.registry import GUIDED
+from dkrlvoc.report.results import SAME_MODEL, Dataset
 from dkrlvoc.report.words import counted, listed, method_name, share, side_name
 
 REFERENCES = {
@@ -20,7 +21,8 @@ CONVENTIONS = {
     "released": "the code released by Gautam et al. (2020)",
 }
 KERNEL_FAMILY = {"ockelm", "vockelm", "mlockelm", "dkrlvoc"}
-SELF_SCALING = {"deviation", "ensemble", GUIDED}
+# These scale the features themselves, and can be told the direction of disease.
+SELF_SCALING = {"deviation", "ensemble"}
 GUARDED = {"mlockelm", "dkrlvoc"}
 
 
@@ -124,6 +126,15 @@ def _models(dataset: Dataset) -> list[str]:
     return sentences
 
 
+def _guided(dataset: Dataset) -> list[str]:
+    sentences = [
+        "A guided detector was trained on the labelled outliers as well as the targets, without tuning. It averaged a "
+        "shrunk linear discriminant with kernel ridge regression, and joined that to the Mahalanobis distance from the "
+        "targets by a weighted Bonferroni rule. Patients held out to calibrate it were held out with all their samples."
+    ]
+    return sentences if dataset.guided() else []
+
+
 def _repeated(dataset: Dataset, protocol: str) -> list[str]:
     rows = dataset.by_sample
     repeats = rows["repeat"][rows["protocol"] == protocol].nunique()
@@ -206,7 +217,10 @@ def methods_paragraphs(datasets: list[Dataset], versions: dict[str, str]) -> dic
             f"The analysis used dkrlvoc {versions['dkrlvoc']} on Python {versions['python']}, with the random seed "
             f"{dataset.fitting.seed}."
         )
-        procedure = " ".join(_preparation(dataset) + _models(dataset)), " ".join([*_evaluation(dataset), software])
+        procedure = (
+            " ".join(_preparation(dataset) + _models(dataset) + _guided(dataset)),
+            " ".join([*_evaluation(dataset), software]),
+        )
         groups.setdefault(procedure, []).append(dataset)
     return {
         listed(one.title for one in group): [*(" ".join(filter(None, _data(one))) for one in group), *procedure]

@@ -18,12 +18,11 @@ from dkrlvoc.evaluation.outcomes import ACCEPT_ALL, OK
 from dkrlvoc.evaluation.split_lists import OwnSplit, own_split
 from dkrlvoc.evaluation.tables import COUNTS, METRICS, REFERENCE_METHOD
 from dkrlvoc.files import file_name
+from dkrlvoc.methods.registry import GUIDED
 from dkrlvoc.tsv import read_tsv
 
 KEY = [*Headline._fields, "level"]
 TABLES = ("metrics", "intervals", "parameters", "timings", "f1_by_reject", "f1_by_test_size")
-# It learns from labelled outliers too, so it stands beside the one-class methods and not among them.
-GUIDED = "guided"
 NOT_EVALUABLE, NO_CALLS, SAME_MODEL = "not evaluable", "no calls: ", "the same model as "
 
 
@@ -34,6 +33,12 @@ class Result:
     values: dict[str, Any]
     # For each metric, its row of intervals.tsv.
     intervals: dict[str, dict[str, Any]]
+
+    @classmethod
+    def of_estimates(cls, rows: pd.DataFrame, values: dict[str, Any]) -> "Result":
+        """From a table with a row for each metric. `values` has the rest, such as the counts."""
+        by_metric = {row["metric"]: row for row in rows.to_dict("records")}
+        return cls(values | {name: by_metric.get(name, {}).get("estimate", nan) for name in METRICS}, by_metric)
 
     def __getitem__(self, name: str) -> Any:
         return self.values[name]
@@ -98,10 +103,11 @@ class Dataset:
 
     @property
     def one_class_methods(self) -> list[str]:
+        """Guided learns from outliers too, so it stands beside these and not among them."""
         return [method for method in self.methods if method != GUIDED]
 
     def methods_under(self, protocol: str) -> list[str]:
-        return self.one_class_methods if protocol == "paper" else self.methods
+        return self.methods if protocol != "paper" and self.guided() else self.one_class_methods
 
     @property
     def pooled_tasks(self) -> set[str]:
@@ -162,7 +168,10 @@ class Dataset:
         """A row for each KEY. A repeat without a result leaves the mean without one, and gives its status."""
         metrics = self.tables["metrics"]
         groups = metrics.assign(status=metrics["status"].mask(metrics["status"] == OK)).groupby(KEY, sort=False)
-        parts = [groups[[*METRICS, "auroc_matched"]].mean(skipna=False), groups[[*COUNTS, "calibrated"]].min()]
+        parts = [
+            groups[[*METRICS, "auroc_matched"]].mean(skipna=False),
+            groups[[*COUNTS, "n_labelled_patients", "calibrated"]].min(),
+        ]
         return pd.concat([*parts, groups["status"].first().fillna(OK)], axis=1).reset_index()
 
     @cached_property

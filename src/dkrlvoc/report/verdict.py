@@ -71,6 +71,18 @@ def details(dataset: Dataset) -> list[str]:
     return list(filter(None, sentences))
 
 
+def about_guided(dataset: Dataset) -> str:
+    if not (result := dataset.guided(dataset.lead_level)):
+        return ""
+    seen = counted(
+        result["n_labelled_patients"], f"labelled {words.side_name(dataset, 'outlier')} {words.patient(dataset)}"
+    )
+    text = f"Guided is no one-class method: it also learnt from {seen}."
+    if result.has_calls:
+        text += f" It {rates(dataset, result)}."
+    return f"{text} Its AUROC was {with_interval(result, 'auroc')}."
+
+
 def _about_chance(result: Result) -> str:
     low, high = result.bounds("auroc")
     if low <= 0.5 <= high:

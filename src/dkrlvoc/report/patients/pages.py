@@ -29,6 +29,8 @@ def _about_the_model(batch: Batch) -> str:
         text += f" of {words.counted(model.n_train_patients, 'patient')}"
     if model.levels:
         text += f", allowing for {words.listed(model.levels)}"
+    if model.n_labelled_patients:
+        text += f", and the way that disease lies from {words.counted(model.n_labelled_patients, 'labelled patient')}"
     if model.adaptation:
         text += f", and was adapted with {words.counted(model.adaptation['n_controls'], 'local control')}"
     return f"{text}. Made by dkrlvoc, which is research software; nothing here is a diagnosis."

@@ -27,6 +27,7 @@ def answer(dataset: Dataset, datasets: list[Dataset]) -> list[Block]:
         Text(verdict.answer(dataset), "lead"),
         Bullets([caution for caution in verdict.cautions(dataset) if caution not in said], "caution"),
         Text(" ".join(verdict.details(dataset))),
+        Text(verdict.about_guided(dataset)),
     ]
     if any(dataset.result(method=method).tested for method in dataset.headline_methods):
         blocks.append(_table(dataset))

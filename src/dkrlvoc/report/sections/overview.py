@@ -1,10 +1,11 @@
 """All datasets at a glance, and the terms that the report uses."""
 
 from dkrlvoc.evaluation.outcomes import ACCEPT_ALL
+from dkrlvoc.methods.registry import GUIDED
 from dkrlvoc.report import verdict, words
 from dkrlvoc.report.blocks import UNCALIBRATED, Block, Bullets, Cell, Chapter, Row, Section, Table, Text
 from dkrlvoc.report.cells import metric_cell
-from dkrlvoc.report.results import GUIDED, Dataset, Results
+from dkrlvoc.report.results import Dataset, Results
 
 OPENING = (
     "A model learns what one class, the target, looks like, and flags what does not fit it. Flagging a case of another "

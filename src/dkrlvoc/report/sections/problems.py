@@ -3,6 +3,7 @@
 import pandas as pd
 
 from dkrlvoc.evaluation.outcomes import ACCEPT_ALL, OK
+from dkrlvoc.methods.registry import GUIDED
 from dkrlvoc.report import words
 from dkrlvoc.report.blocks import Block, Bullets, Fold, Section, Table, Text
 from dkrlvoc.report.privacy import scrubbed
@@ -53,6 +54,8 @@ def _some(names: list[str], total: int, noun: str) -> str:
 
 def _results(dataset: Dataset) -> list[Block]:
     rows = dataset.by_sample[dataset.by_sample["method"] != ACCEPT_ALL]
+    # That Guided has nothing to learn from in a task without outliers is no news.
+    rows = rows[(rows["method"] != GUIDED) | rows["task"].map(lambda task: bool(dataset.tasks[task]["outlier"]))]
     uncalibrated = (rows["protocol"] == "strict") & ~rows["calibrated"].astype(bool) & (rows["status"] == OK)
     remarks = [
         rows[rows["status"] != OK].assign(remark=rows["status"]),

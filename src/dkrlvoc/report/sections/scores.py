@@ -5,11 +5,12 @@ import pandas as pd
 
 from dkrlvoc.arrays import Array
 from dkrlvoc.evaluation.outcomes import ACCEPT_ALL
+from dkrlvoc.methods.registry import GUIDED
 from dkrlvoc.report import words
 from dkrlvoc.report.blocks import Block, Figure, Section, Text, introduced
 from dkrlvoc.report.drawing.charts import Axis, Chart, add_key
 from dkrlvoc.report.drawing.shapes import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, Area, Dot, Line, Panel, shortened
-from dkrlvoc.report.results import GUIDED, Dataset
+from dkrlvoc.report.results import Dataset
 
 FALSE_ALARMS = np.linspace(0, 1, 501)
 SIZE = 370, 300
