@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 import yaml
 from pages import check_in_browser, text_in
-from running import run_workflow
+from running import run_quickly, run_workflow
 
 from dkrlvoc.datasets.cohort import Cohort
 from dkrlvoc.datasets.images.kind import Images
@@ -64,7 +64,7 @@ def run(tmp_path_factory):
         | {"test_size_sweep": [0.2, 0.5]},
     }
     config = {"datasets": datasets, "models": []}
-    return {"folder": folder, "config": config, "printed": run_workflow(folder, config, "report").stdout}
+    return {"folder": folder, "config": config, "printed": run_quickly(folder, config, "report").stdout}
 
 
 @pytest.fixture(scope="module")
@@ -153,7 +153,7 @@ def test_the_lead_counts_patients_where_they_gave_several_samples(results, tmp_p
 def test_guided_stands_beside_the_headline_and_not_among_the_one_class_methods(results):
     rows = read_tsv(results / "metrics.tsv").query("method == 'guided' and level == 'sample'").dropna(subset="auroc")
     seen = rows["n_labelled_patients"].iloc[0]
-    assert seen == 16 and f"Guided is no one-class method: it also learnt from 16 labelled {ILL}" in text_of(results)
+    assert seen == 16 and f"Guided is not a one-class method: it also learnt from 16 labelled {ILL}" in text_of(results)
     assert "never seen, Ensemble" in text_of(results) and "16 labelled" in (results / "headline.txt").read_text()
     assert "guided detector was trained on the labelled outliers" in text_of(results, "record")
     assert not any("Guided" in text_of(results, key) for key in ("f1", "ranks", "measures", "protocols"))
@@ -185,6 +185,17 @@ def test_subgroups_confounding_and_a_label_left_out_are_shown(results, tmp_path)
     assert "False alarms by site clearly over 10% in 1 of 2" in text_of(tmp_path)
     assert "south 20 60% 36 to 81 0 –" in text_of(tmp_path, "subgroups")
     assert "polyp Guided – – 0.77 0.60 to 0.90" in text_of(tmp_path, "left-out")
+
+
+def test_a_batch_of_new_cases_that_is_mostly_flagged_is_warned_of(results, tmp_path):
+    own = copy_of(results, tmp_path, {"clinic": CLINIC}) / "clinic"
+    keys = {"apply_to": {"path": ["new.csv"]}, "models": [{"name": "ensemble", "grid": {}}]}
+    change(tmp_path / "resolved_config.yaml", lambda config: config["datasets"]["clinic"].update(keys))
+    cases = {"task": f"{WELL}_vs_{ILL}", "features": "all", "method": "ensemble", "origin": "apply_to", "flagged": True}
+    write_tsv(table := pd.DataFrame(cases | {"group": [f"new-{n}" for n in range(9)]}), own / "new_cases.tsv")
+    write_tsv(table[:0], own / "new_cases.metrics.tsv")
+    write_report(tmp_path)
+    assert "flagged (9 of 9). Either these people differ" in text_of(tmp_path) and "new-1" not in text_of(tmp_path)
 
 
 def test_fallbacks_and_missing_calibration_are_said(results):
@@ -281,7 +292,8 @@ def test_every_table_of_a_synthetic_dataset_says_so(results):
         origins = read_tsv(results / f"{name}.tsv", as_text=True).set_index("dataset")["origin"]
         assert ((origins == "synthetic") == (origins.index == "brains")).all()
     assert all("synthetic" in path.read_text() for path in (results / "brains").glob("[!wp]*/*.tsv"))
-    assert all("synthetic" in path.read_text() for path in (results / "brains").glob("*.tsv"))
+    with_rows = [path for path in (results / "brains").glob("*.tsv") if len(read_tsv(path))]
+    assert len(with_rows) >= 5 and all("synthetic" in path.read_text() for path in with_rows)
     assert "origin" not in text_of(results, "f1") + text_of(results, "parameters")
 
 

@@ -24,7 +24,11 @@ rule write_report:
         rules.summarise.output,
         plan.each("dataset.json", "qc.tsv", *OWN_TABLES),
         plan.each("pictures/index.tsv", where=lambda dataset: dataset.source.has_pictures),
-        plan.each("new_cases.metrics.tsv", where=lambda dataset: dataset.cases.path and dataset.settings.models),
+        plan.each(
+            "new_cases.tsv",
+            "new_cases.metrics.tsv",
+            where=lambda dataset: dataset.cases.path and dataset.settings.models,
+        ),
     output:
         html=report(OUT / "report.html", caption="../report/report.rst", category="Report"),
         # Snakemake empties this folder, so it is a private copy of figures/.

@@ -25,6 +25,8 @@ class Facts:
     references: list[str] = field(default_factory=list)
     # Which way disease moves the features, if the kind tells the methods that.
     directions: str = ""
+    # The families that Ensemble weighs alike in the `tissue` set, if the dataset has that.
+    families: list[str] = field(default_factory=list)
     # Its name among the paper's results, if those can be compared with it.
     published_as: str = ""
     # The feature set that is nearest to the paper's.

@@ -6,6 +6,7 @@ from dkrlvoc.evaluation.tables import REFERENCE_METHOD
 from dkrlvoc.methods.registry import GUIDED
 from dkrlvoc.report.results import SAME_MODEL, Dataset
 from dkrlvoc.report.words import counted, listed, method_name, share, side_name
+from dkrlvoc.selection import levelling
 
 REFERENCES = {
     "Gautam et al.": "Gautam C, Mishra PK, Tiwari A, Richhariya B, Pandey HM, Wang S, Tanveer M (2020). Minimum "
@@ -56,7 +57,10 @@ def _data(dataset: Dataset) -> list[str]:
         ((name, size),) = sizes.items()
         sentences.append(f"Each {dataset.facts.unit} was described by {size:,} {meanings.get(name, 'features')}.")
     else:
-        sets = "; ".join(f"“{name}”, {size:,} {meanings.get(name, 'features')}" for name, size in sizes.items())
+        sets = "; ".join(
+            f"“{name}” ({size:,} features){f', {meanings[name]}' if name in meanings else ''}"
+            for name, size in sizes.items()
+        )
         sentences.append(f"The feature sets were {sets}. The primary one was “{dataset.headline.features}”.")
     if dataset.tasks[dataset.headline.task]["outlier"]:
         which = f"In the primary task, one of {len(dataset.tasks)}, the" if len(dataset.tasks) > 1 else "The"
@@ -105,6 +109,8 @@ def _models(dataset: Dataset) -> list[str]:
     labelled = [bool(task["outlier"]) for task in dataset.tasks.values()]
     if "ensemble" in dataset.methods:
         sentences.append("Ensemble averaged several one-class scores on the scale of their leave-one-out p-values.")
+        if families := dataset.facts.families:
+            sentences.append(f"On “tissue”, its members each saw one family of features ({listed(families)}).")
         sentences += ["Its members were chosen by their cross-validated AUROC within the training data."] * any(
             labelled
         )
@@ -152,11 +158,18 @@ def _strict(dataset: Dataset) -> list[str]:
     if (dataset.by_sample.query("protocol == 'strict'")["n_train_patients"] == 1).any():
         sentences.append("Where one target patient was left for training, the inner folds divided that one's samples.")
     if guarded := _among(dataset, GUARDED):
-        sentences.append(f"For {listed(guarded)}, samples far from all training samples had that distance added.")
+        sentences.append(
+            f"For {listed(guarded)}, a large distance from the nearest training sample was added to the score."
+        )
     sentences.append(
         f"The threshold was calibrated on held-out training targets to flag {share(dataset.fitting.reject)} of new "
         "targets."
     )
+    if dataset.about["covariates"]:
+        sentences.append(
+            f"Where there were at least {levelling.MIN_PATIENTS} training {people}, the location and spread of the "
+            "scores were first corrected for what the covariates still predicted of them."
+        )
     if dataset.has_repeated_patients:
         sentences.append(
             "Patients had equal weight in the calibration, and each was classified by comparing their mean score with "

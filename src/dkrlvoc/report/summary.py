@@ -26,7 +26,7 @@ def _lines(dataset: Dataset, said: set[str]) -> list[str]:
         lines += [_row(result) for result in results if result.tested]
     if guided := dataset.guided():
         seen = words.counted(guided["n_labelled_patients"], f"labelled outlier {words.patient(dataset)}")
-        lines.append(f"  guided is no one-class method: it also learnt from {seen}.")
+        lines.append(f"  guided is not a one-class method: it also learnt from {seen}.")
     remarks = [verdict.answer(dataset)] * (words.estimate(dataset.result(), "false_alarm_rate") == words.MISSING)
     for remark in (
         remarks + [caution for caution in verdict.cautions(dataset) if caution not in said] + verdict.advice(dataset)

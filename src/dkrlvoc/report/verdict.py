@@ -77,7 +77,7 @@ def about_guided(dataset: Dataset) -> str:
     seen = counted(
         result["n_labelled_patients"], f"labelled {words.side_name(dataset, 'outlier')} {words.patient(dataset)}"
     )
-    text = f"Guided is no one-class method: it also learnt from {seen}."
+    text = f"Guided is not a one-class method: it also learnt from {seen}."
     if result.has_calls:
         text += f" It {rates(dataset, result)}."
     return f"{text} Its AUROC was {with_interval(result, 'auroc')}."

@@ -91,6 +91,8 @@ def interval(result: Result, metric: str, of_difference: bool = False) -> str:
     low, high = result.bounds(metric, "difference_" if of_difference else "")
     if isnan(low) or low == high:
         return ""
+    if metric.endswith("_rate") and not of_difference:
+        return f"{100 * low:.0f} to {100 * high:.0f}"
     return f"{number(low, metric, of_difference)} to {number(high, metric, of_difference)}"
 
 

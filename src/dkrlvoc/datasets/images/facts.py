@@ -5,6 +5,7 @@ from typing import Any
 
 from dkrlvoc.datasets.cohort import Cohort
 from dkrlvoc.datasets.facts import Facts
+from dkrlvoc.datasets.images.features.tissue_words import tissue_families
 from dkrlvoc.datasets.images.kind import BENIGN, MALIGNANT, BreakHis, ImageSource
 
 FEATURE_WORDS = {
@@ -44,6 +45,7 @@ def image_facts(source: ImageSource, cohort: Cohort) -> Facts:
     own = {name: _own_words(origin) for name, origin in cohort.recipe.get("origins", {}).items()}
     facts = Facts(unit=source.unit, names_patients=named, feature_words=FEATURE_WORDS | own, pictures=hint)
     facts.references = [DECONVOLUTION] if {"stain", "tissue"} & cohort.features.keys() else []
+    facts.families = list(dict.fromkeys(tissue_families(list(cohort.features.get("tissue", [])))))
     if not isinstance(source, BreakHis):
         return facts
     real = not cohort.recipe.get("synthetic")

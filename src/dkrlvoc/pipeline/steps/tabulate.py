@@ -46,6 +46,7 @@ def dataset_tables(study: Study, everything: list[Outcome], seed: int, headline_
     swept, sets = metrics["test_size"].notna(), list(study.cohort.features)
     deviations = deviations_table(study, headline_set if headline_set in sets else sets[0])
     predictions = tables.predictions_table(study, outcomes)
+    mark = {"note": "synthetic data"} if study.cohort.recipe.get("synthetic") else {}
     return {
         "metrics": metrics[~swept].drop(columns="test_size"),
         "intervals": tables.intervals_table(study, outcomes, seed),
@@ -54,10 +55,10 @@ def dataset_tables(study: Study, everything: list[Outcome], seed: int, headline_
         "f1_by_reject": tables.reject_sweep_table(outcomes),
         "f1_by_test_size": metrics[swept].query("level == 'sample'")[[*tables.KEY, "test_size", "f1", "status"]],
         "predictions": predictions,
-        "subgroups": subgroups_table(study, predictions),
-        "confounding": confounding_table(study),
-        "left_out": left_out_table(study, outcomes, seed),
-        "deviations": deviations.assign(note="synthetic data") if study.cohort.recipe.get("synthetic") else deviations,
+        "subgroups": subgroups_table(study, predictions).assign(**mark),
+        "confounding": confounding_table(study).assign(**mark),
+        "left_out": left_out_table(study, outcomes, seed).assign(**mark),
+        "deviations": deviations.assign(**mark),
     }
 
 

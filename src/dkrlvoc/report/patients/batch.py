@@ -51,7 +51,10 @@ class Batch:
 
     @property
     def reference(self) -> str:
-        return f"the {listed(self.model.target)} group"
+        # A task that its user named, such as benign_vs_malignant, has the best word for several labels together.
+        name, versus, _ = self.model.task.partition("_vs_")
+        is_named = len(self.model.target) > 1 and versus and "+" not in name
+        return f"the {name if is_named else listed(self.model.target)} group"
 
     @cached_property
     def names(self) -> dict[str, str]:

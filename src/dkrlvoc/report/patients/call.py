@@ -16,7 +16,10 @@ def call_word(flagged: Any) -> str:
 
 
 def p_text(p_value: float) -> str:
-    return words.MISSING if pd.isna(p_value) else f"{p_value:.2f}" if p_value >= 0.1 else f"{p_value:.2g}"
+    if pd.isna(p_value):
+        return words.MISSING
+    # Near the usual level, rounding must not hide which side of it a case is on.
+    return f"{p_value:.2f}" if p_value >= 0.11 else f"{p_value:.3f}" if p_value >= 0.001 else f"{p_value:.1g}"
 
 
 def visit_name(case: Case) -> str:

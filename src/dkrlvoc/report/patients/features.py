@@ -96,7 +96,7 @@ def _profile(z: pd.Series) -> Panel:
     return panel
 
 
-def _table(batch: Batch, patient: Patient, noun: str) -> Table:
+def _table(batch: Batch, patient: Patient, noun: str, with_values: bool) -> Table:
     case, features = patient.shown, batch.features_of(patient.shown)
     is_flagged = features["flagged"].to_numpy()
     # All that are flagged are listed, up to a length that still fits the page.
@@ -104,7 +104,7 @@ def _table(batch: Batch, patient: Patient, noun: str) -> Table:
     rows: list[Row] = [
         [
             capitalised(row["name"]),
-            *(_amount(value, name, case) for value in (row["value"], row["expected"])),
+            *(_amount(value, name, case) for value in (row["value"], row["expected"]) if with_values),
             words.signed(row["z"]),
             _centile(row["centile"]),
         ]
@@ -119,18 +119,19 @@ def _table(batch: Batch, patient: Patient, noun: str) -> Table:
         )
     if not shown["z"].abs().dropna().is_monotonic_decreasing:
         caption += f" One that is out of line with this person's other {noun}s ranks higher than by SD alone."
-    columns = [capitalised(noun), "Measured", "Expected", "SD away", "Centile"]
+    columns = [capitalised(noun), *["Measured", "Expected"] * with_values, "SD away", "Centile"]
     return Table(caption, columns, rows, strong_rows=np.flatnonzero(is_flagged[: len(rows)]).tolist())
 
 
-def findings(batch: Batch, patient: Patient, with_charts: bool) -> list[Block]:
+def findings(batch: Batch, patient: Patient, with_values: bool) -> list[Block]:
+    """Without values there are no charts either. An image's features have no units that a reader knows."""
     features = batch.features_of(patient.shown)
     flagged = set(features.index[features["flagged"].to_numpy()])
     brain = brain_panels(features["z"].to_dict(), COLOUR_STEPS, "expected", flagged)
     noun = "measure" if brain else "feature"
     which = f", in the most unusual {batch.kind.unit}" * (len(patient.cases) > 1 and not patient.has_visits)
-    blocks: list[Block] = [Heading(f"What stands out{which}"), _table(batch, patient, noun)]
-    if not with_charts:
+    blocks: list[Block] = [Heading(f"What stands out{which}"), _table(batch, patient, noun, with_values)]
+    if not with_values:
         return blocks
     if charts := [chart for name in features.index[:MOST_CHARTS] for chart in _centile_chart(batch, patient, name)]:
         caption = f"The line is the median of {batch.reference}; the bands hold its middle half, and 95%."

@@ -41,7 +41,7 @@ def _page(batch: Batch, patient: Patient, warning: str) -> list[Block]:
     return [
         *the_call(batch, patient, warning),
         *shown,
-        *([] if patient.shown["sample"] in batch.tiles else findings(batch, patient, with_charts=not shown)),
+        *([] if patient.shown["sample"] in batch.tiles else findings(batch, patient, with_values=not shown)),
         *course(batch, patient),
         *([] if shown else sample_table(batch, patient)),
         Text(_about_the_model(batch), "small"),

@@ -4,7 +4,7 @@ from dkrlvoc.report import verdict, words
 from dkrlvoc.report.blocks import Block, Bullets, Row, Section, Table, Text
 from dkrlvoc.report.cells import METRIC_COLUMNS, metric_cells
 from dkrlvoc.report.results import Dataset
-from dkrlvoc.report.sections.own_tests import on_outside_cohort, on_own_split
+from dkrlvoc.report.sections.own_tests import on_new_cases, on_outside_cohort, on_own_split
 
 
 def _table(dataset: Dataset) -> Table:
@@ -31,7 +31,7 @@ def answer(dataset: Dataset, datasets: list[Dataset]) -> list[Block]:
     ]
     if any(dataset.result(method=method).tested for method in dataset.headline_methods):
         blocks.append(_table(dataset))
-    return blocks + on_own_split(dataset) + on_outside_cohort(dataset)
+    return blocks + on_own_split(dataset) + on_outside_cohort(dataset) + on_new_cases(dataset)
 
 
 def advice(dataset: Dataset) -> Section:

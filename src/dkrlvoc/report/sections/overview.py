@@ -28,7 +28,7 @@ TERMS = [
     "Gautam et al. 2020.",
     "A one-class model is trained on targets alone. Where some outliers are labelled, those outside the test set help "
     "to choose its settings, so it may detect other kinds of outlier less well.",
-    "Guided is no one-class method: it also learns from the labelled outliers which way they differ.",
+    "Guided is not a one-class method: it also learns from the labelled outliers which way they differ.",
     "A patient is whatever unit the data group samples by. Where they name none, each sample counts as one.",
 ]
 METRICS = ("detection_rate", "false_alarm_rate", "auroc")

@@ -1,7 +1,5 @@
 """The tests that the user set up, beside the headline: their own split, and an outside cohort."""
 
-from math import nan
-
 import pandas as pd
 
 from dkrlvoc.evaluation.headline import preferred
@@ -45,6 +43,20 @@ def _finding(dataset: Dataset, result: Result) -> str:
     return f"{method_name(result['method'])} {rates}.{auroc}"
 
 
+def on_new_cases(dataset: Dataset) -> list[Block]:
+    """A warning if the headline's model flagged most of the `apply_to` cases, with or without labels."""
+    if not dataset.scores_cases:
+        return []
+    # Imported here, since most reports have no new cases and scikit-learn takes a second to load.
+    from dkrlvoc.deployment.patients import batch_warning
+
+    rows = dataset.of_headline(dataset.own_table("new_cases").query("origin == 'apply_to'"), "task", "features")
+    if rows.empty:
+        return []
+    warning = batch_warning(rows[rows["method"] == preferred("method", rows["method"])], dataset.fitting.reject)
+    return [Heading("On the new cases"), Bullets([warning], "caution")] if warning else []
+
+
 def on_outside_cohort(dataset: Dataset) -> list[Block]:
     if not dataset.scores_cases:
         return []
@@ -52,7 +64,10 @@ def on_outside_cohort(dataset: Dataset) -> list[Block]:
     if table.empty:
         return []
     method, heading = preferred("method", table["method"].unique()), Heading("On the outside cohort")
-    results = {key: _result(rows) for key, rows in table.groupby(["method", "level"], sort=False)}
+    results = {
+        key: Result.of_estimates(rows, rows.iloc[0].to_dict() | {"protocol": "outside"})
+        for key, rows in table.groupby(["method", "level"], sort=False)
+    }
     lead = results[method, "sample"]
     if not lead.tested:
         return [heading, Text(f"There are {lead['status']}.")]
@@ -77,12 +92,6 @@ def on_outside_cohort(dataset: Dataset) -> list[Block]:
             strong_rows=[0],
         ),
     ]
-
-
-def _result(rows: pd.DataFrame) -> Result:
-    by_metric = {row["metric"]: row for row in rows.to_dict("records")}
-    estimates = {metric: by_metric.get(metric, {}).get("estimate", nan) for metric in words.HEADLINE_METRICS}
-    return Result(rows.iloc[0].to_dict() | estimates | {"protocol": "outside"}, by_metric)
 
 
 def _outside_cautions(dataset: Dataset, result: Result) -> list[str]:

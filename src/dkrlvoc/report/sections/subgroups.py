@@ -1,5 +1,6 @@
 """Whether the result holds at every age and site, and at a site that the model has never seen."""
 
+from math import isnan
 from typing import Any
 
 from dkrlvoc.report import words
@@ -12,8 +13,10 @@ METRICS = ("detection_rate", "false_alarm_rate", "auroc")
 
 
 def _rate(row: dict[str, Any], name: str) -> Cell:
-    rate, low, high = (words.number(row[f"{name}_{part}"], "_rate") for part in ("rate", "low", "high"))
-    return Cell(rate) if rate == words.MISSING else Cell(f"{rate}%", f"{low} to {high}")
+    rate, low, high = (row[f"{name}_{part}"] for part in ("rate", "low", "high"))
+    if isnan(rate):
+        return Cell(words.MISSING)
+    return Cell(f"{words.number(rate, 'false_alarm_rate')}%", f"{100 * low:.0f} to {100 * high:.0f}")
 
 
 def _rows(dataset: Dataset, protocol: str) -> list[dict[str, Any]]:
