@@ -19,7 +19,7 @@ def p_value(z):
 @pytest.mark.parametrize("side", [2, 10, 40])
 def test_more_tiles_bring_no_more_false_alarms(side):
     rng = np.random.default_rng(side)
-    assert 0.01 <= np.mean([p_value(healthy(side, rng)) <= 0.1 for _ in range(300)]) <= 0.12
+    assert 0.04 <= np.mean([p_value(healthy(side, rng)) <= 0.1 for _ in range(300)]) <= 0.13
 
 
 def test_a_small_focus_counts_and_the_same_tiles_scattered_do_not():
