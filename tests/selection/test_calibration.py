@@ -64,6 +64,12 @@ def test_a_patient_with_many_rows_weighs_no_more_than_the_others():
     assert 0.07 < np.mean(rng.normal(size=(200, 1)) > thresholds) < 0.11
 
 
+def test_a_patient_with_one_stray_image_does_not_set_the_threshold_for_those_with_many():
+    patients = np.r_[np.arange(6).repeat(15), 6]
+    scores = np.r_[np.random.default_rng(0).random(90), 50]
+    assert 0.06 < np.mean(scores[:90] > HeldOut.of(scores, patients).threshold(0.1)) < 0.1
+
+
 @pytest.mark.parametrize(("trained", "new"), [(1, 1), (12, 12), (12, 1), (12, 3)])
 def test_reject_is_the_share_of_new_patients_flagged_however_many_rows_they_have(trained, new):
     rng = np.random.default_rng(0)

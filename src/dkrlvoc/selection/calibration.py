@@ -72,10 +72,15 @@ class HeldOut:
 
     @cached_property
     def weights(self) -> Array:
-        """Each patient weighs the same. They sum to Kish's effective number of scores, beside which a new row is 1."""
+        """Each patient weighs the same. They sum to Kish's effective number of scores, beside which a new row is 1.
+
+        A patient with under half the usual number of rows weighs less. Among a handful of patients with many images
+        each, one stray image would otherwise outweigh `reject` and set the threshold alone.
+        """
         if self.patients is None:
             return np.ones(len(self.scores))
-        shares = 1 / np.bincount(self.patients)[self.patients]
+        sizes = np.bincount(self.patients)
+        shares = 1 / np.maximum(sizes, np.median(sizes) / 2)[self.patients]
         return shares * shares.sum() / (shares**2).sum()
 
     @cached_property
