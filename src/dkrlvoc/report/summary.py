@@ -3,8 +3,10 @@
 from textwrap import wrap
 
 from dkrlvoc.report import verdict, words
+from dkrlvoc.report.blocks import Block, Bullets, Heading, Text
 from dkrlvoc.report.cells import METRIC_COLUMNS
 from dkrlvoc.report.results import Dataset, Result, Results
+from dkrlvoc.report.sections.own_tests import on_outside_cohort, on_own_split
 
 WIDTH = 96
 _ROW = "  {:<14.14} {:<19} {:<19} {:<20} {}"
@@ -14,6 +16,15 @@ def _row(result: Result) -> str:
     texts = [(words.estimate(result, name), words.interval(result, name)) for name in words.HEADLINE_METRICS]
     cells = [f"{value} ({bounds.replace(' to ', '-')})" if bounds else value for value, bounds in texts]
     return _ROW.format(result["method"], *cells).replace(words.MISSING, "-")
+
+
+def _plain(block: Block) -> list[str]:
+    """A heading, text or cautions; tables stay in the report."""
+    if isinstance(block, Heading):
+        return [f"  {block.text}"]
+    texts = [block.text] if isinstance(block, Text) else block.items if isinstance(block, Bullets) else []
+    first = "  ! " if isinstance(block, Bullets) else "    "
+    return [line for text in texts for line in wrap(text, WIDTH, initial_indent=first, subsequent_indent="    ")]
 
 
 def _lines(dataset: Dataset, said: set[str]) -> list[str]:
@@ -32,6 +43,7 @@ def _lines(dataset: Dataset, said: set[str]) -> list[str]:
         remarks + [caution for caution in verdict.cautions(dataset) if caution not in said] + verdict.advice(dataset)
     ):
         lines += wrap(remark, WIDTH, initial_indent="  ! ", subsequent_indent="    ")
+    lines += [line for block in on_own_split(dataset) + on_outside_cohort(dataset) for line in _plain(block)]
     return [f"{line:<{WIDTH}} [synthetic]" for line in lines] if dataset.synthetic else lines
 
 
