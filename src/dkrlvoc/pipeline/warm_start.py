@@ -18,15 +18,16 @@ from typing import Any
 
 from dkrlvoc.threads import ONE_THREAD
 
-LIBRARIES = [
-    "pandas",
-    "scipy.stats",
-    "sklearn.cluster",
-    "sklearn.ensemble",
+# What most jobs import.
+MODULES = [
+    "dkrlvoc.datasets.registry",
+    "dkrlvoc.deployment.fitting",
+    "dkrlvoc.evaluation.tables",
+    "dkrlvoc.methods.ensemble",
+    "dkrlvoc.pipeline.job",
     "sklearn.svm",
-    "snakemake.logging",
-    "snakemake.iocontainers",
     "snakemake.io",
+    "snakemake.logging",
 ]
 # Starting a process also collects the exit codes of others, which their own threads would then miss.
 _ONE_AT_A_TIME = Lock()
@@ -45,10 +46,16 @@ def _run_script(path: str) -> None:
 def start_jobs_warm(scripts: Path) -> None:
     """Call this before Snakemake is imported, so that the two load side by side."""
     os.environ.update(ONE_THREAD)
-    forkserver.set_forkserver_preload(LIBRARIES)
+    forkserver.set_forkserver_preload(MODULES)
     forkserver.ensure_running()
 
+    # Imports leave no garbage, so looking for some only costs time.
+    gc.disable()
+    import snakemake.cli  # noqa: F401
     from snakemake.script import PythonScript
+
+    gc.freeze()
+    gc.enable()
 
     start_cold = PythonScript.execute_script
 
