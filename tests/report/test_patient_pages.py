@@ -46,7 +46,7 @@ def test_a_row_s_page_gives_the_call_and_the_figures_of_the_tables(tmp_path, cli
     )
     page = text_in(found[name])
     assert "Flagged: unusual for the healthy group. Outside the expected range: x4 (low)" in page
-    figures = re.search(r"X4 (\S+) (\S+) (\S+) below 0.1", page.replace("−", "-")).groups()
+    figures = re.search(r"Centile x4 (\S+) (\S+) (\S+) below 0.1", page.replace("−", "-")).groups()
     assert list(map(float, figures)) == pytest.approx(first[["value", "expected", "z"]].tolist(), abs=0.051)
     assert found[name].count(">age</text>") == 4 and "not calibrated" not in page
     assert re.search("not calibrated.* outside the training range", text_in(found["visit-5-1"]))
@@ -98,6 +98,7 @@ def test_a_flagged_batch_is_warned_of_on_each_page_and_a_long_one_is_cut(tmp_pat
     found = pages_in(tmp_path / "all.html")
     assert list(found)[1:] == scored.nlargest(3, "anomaly_score")["group"].tolist()
     assert all("Most of this batch" in page for page in found.values()) and "Only these 3" in found["All patients"]
+    assert [title for title, page in found.items() if "dkrlvoc adapt" in page] == ["All patients"]
 
 
 def test_only_earlier_pages_are_replaced(tmp_path, clinic):

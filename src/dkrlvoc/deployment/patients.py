@@ -10,6 +10,10 @@ from dkrlvoc.selection.calibration import MIN_CALIBRATION_PATIENTS
 # A batch is remarked on only if healthy people would give so many flags less often than this.
 BATCH_CHANCE = 1e-3
 MIN_BATCH = 5
+HOW_TO_ADAPT = (
+    "If it may be the latter, adapt the model with about 20 local controls: "
+    "dkrlvoc adapt MODEL CONTROLS... --output NEW.npz"
+)
 
 
 def _visits(scored: pd.DataFrame) -> pd.Series:
@@ -94,6 +98,5 @@ def batch_warning(scored: pd.DataFrame, reject: float) -> str:
         return ""
     return (
         f"Most of this batch is flagged ({flagged} of {n}). Either these people differ from those that the model "
-        "learnt from, or the scanner, software or laboratory does. If it may be the latter, adapt the model with "
-        "about 20 local controls: dkrlvoc adapt MODEL CONTROLS... --output NEW.npz"
+        f"learnt from, or the scanner, software or laboratory does. {HOW_TO_ADAPT}"
     )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 PREFERRED = {
     "task": ("benign_vs_malignant",),
     "features": ("tissue", "stain", "hemispheres", "all"),
-    "protocol": ("strict",),
+    "protocol": ("strict", "new_site"),
     "method": ("ensemble", "dkrlvoc"),
 }
 

@@ -131,7 +131,7 @@ class Dataset:
     @property
     def levels(self) -> list[str]:
         """What the answer counts, the most important first."""
-        by_patient = self.headline.protocol == "strict" and self.result().has_repeated_patients
+        by_patient = self.headline.protocol != "paper" and self.result().has_repeated_patients
         return ["patient", "sample"] if by_patient else ["sample"]
 
     @property

@@ -29,7 +29,8 @@ def _plain(block: Block) -> list[str]:
 
 def _lines(dataset: Dataset, said: set[str]) -> list[str]:
     headline = dataset.headline
-    where = f"unseen {words.patient(dataset)}s" if headline.protocol == "strict" else "the paper's protocol"
+    places = {"strict": f"unseen {words.patient(dataset)}s", "new_site": "unseen sites"}
+    where = places.get(headline.protocol, "the paper's protocol")
     lines = wrap(f"{dataset.name}: {headline.task}, {headline.features} features, {where}", WIDTH)
     for level in dataset.levels:
         lines += [f"  By {words.level_name(dataset, level)}"] * (len(dataset.levels) > 1)

@@ -34,8 +34,8 @@ def answer(dataset: Dataset) -> str:
     if result["status"].startswith((NOT_EVALUABLE, "failed")):
         what = "This task is" if result["status"].startswith(NOT_EVALUABLE) else name
         return f"There is no result. {what} {scrubbed(result['status'], dataset).rstrip('.')}."
-    strict = result["protocol"] == "strict"
-    where = f"On {words.patient(dataset)}s it had never seen" if strict else "Under the paper's protocol"
+    places = {"strict": f"On {words.patient(dataset)}s it had never seen", "new_site": "At sites it had never seen"}
+    where = places.get(result["protocol"], "Under the paper's protocol")
     if isnan(result["false_alarm_rate"]):
         return f"{name} could call no case typical or unusual: in training, {result['status'].removeprefix(NO_CALLS)}."
     text = f"{where}, {name} {rates(dataset, dataset.result(dataset.lead_level))}."
@@ -64,7 +64,7 @@ def details(dataset: Dataset) -> list[str]:
         return []
     if not isnan(result["auroc"]):
         sentences += [f"Its AUROC was {with_interval(result, 'auroc')}.", _comparison(result)]
-    if result["protocol"] == "strict" and not isnan(result["false_alarm_rate"]):
+    if result["protocol"] != "paper" and not isnan(result["false_alarm_rate"]):
         sentences.append(f"The threshold was set for {words.share(dataset.fitting.reject)} false alarms.")
         if dataset.lead_level == "patient":
             sentences.append(f"Each patient is called on the mean score of their {dataset.facts.unit}s.")
@@ -108,7 +108,7 @@ def confounding(dataset: Dataset) -> list[str]:
 
 def _about_the_choice(dataset: Dataset) -> list[str]:
     headline, sentences = dataset.headline, []
-    if headline.protocol != "strict":
+    if headline.protocol == "paper":
         sentences.append(
             "The strict protocol was not run. The paper's protocol neither keeps patients apart nor calibrates, so "
             "its figures do not hold for new patients. They have no interval."
@@ -136,7 +136,7 @@ def advice(dataset: Dataset) -> list[str]:
     sentences = []
     if _target_by_name(dataset):
         sentences.append("The config names no target class, so each label took its turn. Set tasks to choose one.")
-    if dataset.headline.protocol != "strict":
+    if dataset.headline.protocol == "paper":
         sentences.append("Add strict to protocols, to measure what to expect on new patients.")
     elif dataset.should_name_patients:
         sentences.append("Set group to the column that names the patients, if there is one.")
@@ -155,7 +155,7 @@ def cautions(dataset: Dataset) -> list[str]:
         sentences.append("No outlier was tested, so only false alarms could be measured, and not detection.")
     if result["detection_rate"] <= result["false_alarm_rate"] + 0.005:
         sentences.append("At its threshold the model flagged outliers hardly more often than targets, or less often.")
-    if result["protocol"] == "strict":
+    if result["protocol"] != "paper":
         sentences.append(_about_chance(result))
         if result.bounds("false_alarm_rate")[0] > dataset.fitting.reject:
             sentences.append(

@@ -84,7 +84,7 @@ def _meaning(batch: Batch, patient: Patient) -> str:
         sentences.append(f"The call is on the most unusual of {len(patient.cases)} images, allowing for their number.")
     elif len(patient.cases) > 1:
         flagged = "" if pd.isna(call["n_flagged"]) else f", of which {call['n_flagged']} would be flagged alone"
-        sentences.append(f"The call is on all {words.counted(len(patient.cases), batch.kind.unit)} together{flagged}.")
+        sentences.append(f"The call is on the {words.counted(len(patient.cases), batch.kind.unit)} together{flagged}.")
     alone = patient.has_visits or len(patient.cases) == 1
     p_value = patient.shown["p_value"] if alone and pd.isna(call["patient_p_value"]) else call["patient_p_value"]
     if pd.notna(p_value):

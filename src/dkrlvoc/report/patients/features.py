@@ -22,6 +22,11 @@ CURVES = (-1.96, -0.674, 0, 0.674, 1.96)
 CHART_SIZE = 247, 196
 
 
+def _title(batch: Batch, feature: str) -> str:
+    """A user's own name, such as pH, stays as it is."""
+    return feature if batch.names[feature] == feature else capitalised(batch.names[feature])
+
+
 def _unit(feature: str, case: Case) -> tuple[float, str]:
     """A factor and the unit that it gives. Brain volumes are modelled as shares of the head, which nobody reads."""
     region = region_of(feature)
@@ -58,7 +63,7 @@ def _centile_chart(batch: Batch, patient: Patient, feature: str) -> list[Panel]:
     values = [factor * batch.features_of(visit)["value"].get(feature, np.nan) for visit in visits]
     bands = factor * curves.values
     across, up = spanning(curves.covariate, [*curves.ages, *ages], 0.03), spanning(unit, [*bands.ravel(), *values])
-    chart = Chart(capitalised(batch.names[feature]), across, up, *CHART_SIZE)
+    chart = Chart(_title(batch, feature), across, up, *CHART_SIZE)
     lowest, low, median, high, highest = (chart.points(curves.ages, band) for band in bands)
     *earlier, latest = points = chart.points(ages, values)
     chart.add(
@@ -103,7 +108,7 @@ def _table(batch: Batch, patient: Patient, noun: str, with_values: bool) -> Tabl
     shown = features.head(int(np.clip(is_flagged.sum(), MOST_ROWS, 2 * MOST_ROWS)))
     rows: list[Row] = [
         [
-            capitalised(row["name"]),
+            _title(batch, name),
             *(_amount(value, name, case) for value in (row["value"], row["expected"]) if with_values),
             words.signed(row["z"]),
             _centile(row["centile"]),
@@ -167,8 +172,8 @@ def _course_chart(batch: Batch, visits: list[Case]) -> Chart:
     return chart
 
 
-def _feature_course(name: str, z: list[float], across: Axis) -> Panel:
-    chart = Chart(capitalised(name), across, spanning("SD from expected", [*z, *CURVES]), *CHART_SIZE)
+def _feature_course(title: str, z: list[float], across: Axis) -> Panel:
+    chart = Chart(title, across, spanning("SD from expected", [*z, *CURVES]), *CHART_SIZE)
     band = chart.points([across.low, across.high, across.high, across.low], np.repeat([CURVES[0], CURVES[-1]], 2))
     points = chart.points(range(1, len(z) + 1), z)
     chart.add(Area(band, BLUE, opacity=0.12), Line(points, ORANGE), *(Dot(point, ORANGE) for point in points))
@@ -181,7 +186,7 @@ def course(batch: Batch, patient: Patient) -> list[Block]:
     visits, names = patient.cases, batch.features_of(patient.shown).index[: MOST_CHARTS - 1]
     z = [batch.features_of(visit)["z"].reindex(names) for visit in visits]
     whole = _course_chart(batch, visits)
-    charts = [whole, *(_feature_course(batch.names[name], [one[name] for one in z], whole.x) for name in names)]
+    charts = [whole, *(_feature_course(_title(batch, name), [one[name] for one in z], whole.x) for name in names)]
     said = " ".join(
         f"Visit {number} ({visit_name(visit)}): p = {p_text(visit['p_value'])}, {call_word(visit['flagged'])}."
         for number, visit in enumerate(visits, 1)

@@ -6,7 +6,7 @@ import pandas as pd
 
 from dkrlvoc.datasets.cohort import Cohort
 from dkrlvoc.deployment.model import Model
-from dkrlvoc.deployment.patients import batch_warning
+from dkrlvoc.deployment.patients import HOW_TO_ADAPT, batch_warning
 from dkrlvoc.errors import InputError
 from dkrlvoc.report import words
 from dkrlvoc.report.blocks import Block, Bullets, Cell, Chapter, Heading, Row, Table, Text
@@ -39,7 +39,7 @@ def _about_the_model(batch: Batch) -> str:
 def _page(batch: Batch, patient: Patient, warning: str) -> list[Block]:
     shown = pictures(batch, patient)
     return [
-        *the_call(batch, patient, warning),
+        *the_call(batch, patient, warning.removesuffix(HOW_TO_ADAPT).strip()),
         *shown,
         *([] if patient.shown["sample"] in batch.tiles else findings(batch, patient, with_values=not shown)),
         *course(batch, patient),

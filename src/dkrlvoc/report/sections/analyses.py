@@ -19,7 +19,7 @@ SYMBOLS = {"reject": "δ", "n_clusters": "k"}
 
 
 def _protocol(dataset: Dataset) -> str:
-    return "paper" if "paper" in dataset.splitting.protocols else "strict"
+    return "paper" if "paper" in dataset.splitting.protocols else dataset.headline.protocol
 
 
 def _measures(dataset: Dataset) -> pd.DataFrame:
@@ -67,7 +67,7 @@ def _measure_figure(scored: list[tuple[Dataset, pd.DataFrame]], protocol: str) -
 
 def measures(results: Results) -> Section:
     scored = [(dataset, means) for dataset in results.datasets if len(means := _measures(dataset))]
-    blocks = [block for protocol in ("paper", "strict") for block in _measure_figure(scored, protocol)]
+    blocks = [block for protocol in ("paper", "strict", "new_site") for block in _measure_figure(scored, protocol)]
     blocks += folded("Each dataset", [_measure_table(dataset, means) for dataset, means in scored])
     return Section("measures", "Accuracy, G-mean, precision and recall", blocks)
 

@@ -39,7 +39,7 @@ def _remarks(dataset: Dataset) -> str:
     low, high = result.bounds("auroc")
     if not result.tested:
         return result["status"].partition(":")[0]
-    strict = result["protocol"] == "strict"
+    strict = result["protocol"] != "paper"
     remarks = {
         f"{words.method_name(result['method'])} stands in": result["method"] not in ("ensemble", ACCEPT_ALL),
         "a method failed": dataset.has_failure,
