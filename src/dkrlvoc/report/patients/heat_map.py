@@ -12,8 +12,8 @@ from dkrlvoc.report.patients.batch import Batch, Case
 from dkrlvoc.report.patients.call import call_word, p_text
 
 SIDE, TILE_WIDTH, MOST_TILES = 560, 140, 9
-# Neither stain has these colours. The first is for a tile that is just flagged, the last for a p-value of 0.01 or less.
-COLOURS = ("#ffe100", "#00a83c")
+# For a tile that is just flagged, and for one that is far beyond that.
+COLOURS = ("#ffe100", "#ff1e00")
 OPACITY = 0.6
 
 
@@ -73,8 +73,8 @@ def heat_map(batch: Batch, case: Case) -> list[Block]:
     shrink, overview, pictures = batch.kind.map_pictures(case["source"], 2 * SIDE, boxes)
     blocks: list[Block] = [Heading(f"{case['sample']}: {call_word(case['flagged'])}, p = {p_text(case['p_value'])}")]
     if pd.notna(share := case["share_flagged"]):
-        usual = f"Of tissue from {batch.reference}, {words.share(batch.reject)} would be on average."
-        blocks.append(Text(f"{share:.0%} of its tissue is flagged. {usual}"))
+        usual = f"Of tissue from {batch.reference}, {words.share(batch.reject)} would be on average, but scattered."
+        blocks.append(Text(f"{share:.0%} of its tissue is flagged. {usual} So a patch counts, even a small one."))
     caption = (
         f"{words.counted(len(tiles), 'tile')} held tissue, and the rest is greyed out. Flagged tiles are coloured, and "
         "the most unusual are numbered. A fold, ink or poor focus can be flagged, as well as disease."
