@@ -5,7 +5,7 @@ from typing import Any
 
 from dkrlvoc.methods.registry import METHODS
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Imported on first use: the Snakefile and the command line must start without scikit-learn.
 _EXPORTS = {
