@@ -56,6 +56,11 @@ def test_training_tiles_keep_their_patient_and_their_place(study):
     assert (large.read_place(source) == tissue(2 * TILE, 2 * TILE, 103)[:TILE, TILE:]).all()
 
 
+def test_the_methods_text_is_told_of_the_tiles(study):
+    description = source_of(study[1]).facts(study[0].cohort).description
+    assert "tiles of 64 × 64 pixels. Each tile that was at least 50% tissue" in description
+
+
 def test_training_slides_need_a_tile_size_and_one_resolution(tmp_path):
     write_svs(tmp_path / "a.svs", tissue(128, 128))
     write_svs(tmp_path / "b.svs", tissue(256, 256), microns=0.25)

@@ -410,6 +410,17 @@ def test_the_methods_follow_each_dataset_s_settings(results):
     assert "strict" not in brains and "z-scored" not in brains
 
 
+def test_the_methods_name_a_subgroup_and_a_coarser_grid(results, tmp_path):
+    assert not re.search("included only if|coarser grid", text_of(results, "record"))
+    copy_of(results, tmp_path, {"slides": "slides"})
+    change(tmp_path / "slides/dataset.json", lambda about: about.update(subgroup=["age was at least 60", "sex was F"]))
+    change(tmp_path / "resolved_config.yaml", lambda config: config["datasets"]["slides"]["methods"][0].update(grid={}))
+    write_report(tmp_path)
+    methods = text_of(tmp_path, "record")
+    assert "Images were included only if age was at least 60, and sex was F." in methods
+    assert "For DKRLVOC, the search covered a coarser grid" in methods and "DKRLVOC used one cluster." in methods
+
+
 @pytest.mark.parametrize("count", [5, pytest.param(20, marks=pytest.mark.slow)])
 def test_many_datasets_and_twenty_methods_stay_readable(results, tmp_path, browser, count):
     def with_every_method(table):

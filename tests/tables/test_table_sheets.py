@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+from dkrlvoc.datasets.covariates import subgroup_words
 from dkrlvoc.datasets.keys import Cases
 from dkrlvoc.datasets.new_cases import load_new_cases
 from dkrlvoc.datasets.table import loading
@@ -82,6 +83,16 @@ def test_where_keeps_a_range_or_some_values(load, where, kept):
     assert cohort.samples["sample"].tolist() == kept
     assert set(cohort.qc["status"]) == {"ok", "unused"}
     assert (list(cohort.covariates), list(cohort.features["all"])) == ([], ["x"])
+
+
+def test_the_words_for_a_subgroup_name_no_patient():
+    where = {"age": [60, 100], "bmi": [None, 30], "site": [1, 3], "patient": ["P1", "P2"]}
+    assert subgroup_words(Table(path="scans.csv", where=where), ["site"]) == [
+        "age was at least 60 and at most 100",
+        "bmi was at most 30",
+        "site was 1 or 3",
+        "patient had a specified value",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """The columns of a sheet that describe its people: covariates, and those that `where` chooses by."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -85,9 +85,7 @@ def choose_subgroup(samples: Sequence[Sample], source: SheetSource, types: Types
     for name, wanted in source.where.items():
         cells = [sample.covariates.get(name) for sample in samples]
         listed = wanted if isinstance(wanted, list) else [wanted]
-        named = bool(_PLACE.search(words_in(name))) or source.covariate_types().get(name) == "text"
-        is_range = len(listed) == 2 and not named and all(type(end) in (int, float, type(None)) for end in listed)
-        kept = _in_range(cells, *listed) if is_range else _among(cells, listed)
+        kept = _in_range(cells, *listed) if _is_range(source, name, listed) else _among(cells, listed)
         had_some = bool(usable(samples))
         for sample, cell, keep in zip(samples, cells, kept, strict=True):
             # A fault in a sample that is not wanted is no loss to the study.
@@ -100,6 +98,28 @@ def choose_subgroup(samples: Sequence[Sample], source: SheetSource, types: Types
             raise InputError(f"{source.label_file()}: `where` keeps no sample. Its '{name}' has values such as {seen}.")
     only_for_choosing = source.where.keys() - source.covariate_types().keys()
     return {name: wanted for name, wanted in types.items() if name not in only_for_choosing}
+
+
+def subgroup_words(source: SheetSource, covariates: Collection[str]) -> list[str]:
+    """What `where` keeps of each column, for a report that is shared. Only a covariate's values cannot be IDs."""
+    words = []
+    for name, wanted in source.where.items():
+        listed = wanted if isinstance(wanted, list) else [wanted]
+        if _is_range(source, name, listed):
+            ends = [
+                f"{side} {end}" for side, end in zip(("at least", "at most"), listed, strict=True) if end is not None
+            ]
+            words.append(f"{name} was {' and '.join(ends) or 'known'}")
+        elif name in covariates:
+            words.append(f"{name} was {' or '.join(map(str, listed))}")
+        else:
+            words.append(f"{name} had a specified value")
+    return words
+
+
+def _is_range(source: SheetSource, name: str, listed: list[Any]) -> bool:
+    named = bool(_PLACE.search(words_in(name))) or source.covariate_types().get(name) == "text"
+    return len(listed) == 2 and not named and all(type(end) in (int, float, type(None)) for end in listed)
 
 
 def _in_range(cells: list[Any], low: float | None, high: float | None) -> list[bool]:

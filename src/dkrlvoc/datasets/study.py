@@ -12,8 +12,9 @@ import pandas as pd
 from dkrlvoc.arrays import Array, load_tree, save_tree
 from dkrlvoc.config.settings import Sampling
 from dkrlvoc.datasets.cohort import Cohort, leave_out, subset
+from dkrlvoc.datasets.covariates import subgroup_words
 from dkrlvoc.datasets.keys import SheetKeys
-from dkrlvoc.datasets.kind import Source
+from dkrlvoc.datasets.kind import SheetSource, Source
 from dkrlvoc.datasets.reasons import Reason
 from dkrlvoc.datasets.samples import USABLE
 from dkrlvoc.datasets.sheets.missing_codes import in_doubt, ranges
@@ -107,6 +108,7 @@ def describe(study: Study, source: Source) -> dict[str, Any]:
         "recipe": {key: value for key, value in study.cohort.recipe.items() if key != "ranges"},
         "reasons": findings.value_counts(["status", "reason"], sort=False).reset_index().to_dict("records"),
         "covariates": list(study.cohort.covariates),
+        "subgroup": subgroup_words(source, list(study.cohort.covariates)) if isinstance(source, SheetSource) else [],
         "has_split": bool((samples["split"] != "").any()),
         "facts": asdict(source.facts(study.cohort)),
     }

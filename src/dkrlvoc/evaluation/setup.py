@@ -11,20 +11,13 @@ from dkrlvoc.datasets.cohort import Cohort
 from dkrlvoc.errors import InputError, suggest
 from dkrlvoc.evaluation.design import covariate_types, levels_under
 from dkrlvoc.methods.deviation import Directed, matching
-from dkrlvoc.methods.registry import METHODS, import_class
+from dkrlvoc.methods.registry import COARSE_GRIDS, METHODS, import_class
 from dkrlvoc.selection.detector import Detector, Grid
 from dkrlvoc.selection.foreign import Foreign, WrongWay
 from dkrlvoc.selection.preparation import standard_preparation
 from dkrlvoc.selection.prepared import Prepared
 
 KERNEL_FAMILY = ("ockelm", "vockelm", "mlockelm", "dkrlvoc")
-# Each of these values costs a factorisation, and in AUROC a few do as well as all. So outside the paper's protocol,
-# and unless the user gives a grid, only every n-th is tried.
-COARSE_GRIDS = {
-    "vockelm": {"C": 2},
-    "mlockelm": {"C": 2},
-    "dkrlvoc": {"C": 2, "n_clusters": 10},
-}
 
 
 @dataclass

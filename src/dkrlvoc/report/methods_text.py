@@ -3,7 +3,7 @@
 from dkrlvoc.evaluation.intervals import DRAWS, MIN_PATIENTS
 from dkrlvoc.evaluation.splits import FOLDS
 from dkrlvoc.evaluation.tables import REFERENCE_METHOD
-from dkrlvoc.methods.registry import GUIDED
+from dkrlvoc.methods.registry import COARSE_GRIDS, GUIDED
 from dkrlvoc.report.results import SAME_MODEL, Dataset
 from dkrlvoc.report.words import counted, listed, method_name, share, side_name
 from dkrlvoc.selection import levelling
@@ -53,6 +53,8 @@ def _samples(dataset: Dataset) -> str:
 def _data(dataset: Dataset) -> list[str]:
     sizes, meanings = dataset.about["feature_sets"], dataset.facts.feature_words
     sentences = [_samples(dataset), dataset.facts.description]
+    if criteria := dataset.about["subgroup"]:
+        sentences.append(f"{dataset.facts.unit.capitalize()}s were included only if {', and '.join(criteria)}.")
     if len(sizes) == 1:
         ((name, size),) = sizes.items()
         sentences.append(f"Each {dataset.facts.unit} was described by {size:,} {meanings.get(name, 'features')}.")
@@ -147,6 +149,17 @@ def _repeated(dataset: Dataset, protocol: str) -> list[str]:
     return [f"Results were averaged over {repeats} repeats."] * (repeats > 1)
 
 
+def _coarse_search(dataset: Dataset) -> list[str]:
+    coarse = [method.name for method in dataset.configured if method.name in COARSE_GRIDS and not method.grid]
+    if not coarse:
+        return []
+    clusters = "; DKRLVOC used one cluster" if "dkrlvoc" in coarse else ""
+    return [
+        f"For {listed(map(method_name, coarse))}, the search covered a coarser grid than that of Gautam et al. (2020), "
+        f"with every second value of the regularisation parameter C{clusters}."
+    ]
+
+
 def _strict(dataset: Dataset) -> list[str]:
     people = "patients" if dataset.facts.names_patients else "samples"
     reused = dataset.splitting.splits and not dataset.own_split
@@ -155,6 +168,7 @@ def _strict(dataset: Dataset) -> list[str]:
         f"Performance on unseen {people} (the strict protocol) was estimated by nested cross-validation, with {people} "
         f"divided into {folds}{' and parameters chosen by AUROC in the inner folds' * _has_outliers(dataset)}."
     ]
+    sentences += _coarse_search(dataset)
     if (dataset.by_sample.query("protocol == 'strict'")["n_train_patients"] == 1).any():
         sentences.append("Where one target patient was left for training, the inner folds divided that one's samples.")
     if guarded := _among(dataset, GUARDED):

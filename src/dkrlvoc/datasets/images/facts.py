@@ -7,6 +7,7 @@ from dkrlvoc.datasets.cohort import Cohort
 from dkrlvoc.datasets.facts import Facts
 from dkrlvoc.datasets.images.features.tissue_words import tissue_families
 from dkrlvoc.datasets.images.kind import BENIGN, MALIGNANT, BreakHis, ImageSource
+from dkrlvoc.datasets.images.tiling import MIN_TISSUE_SHARE
 
 FEATURE_WORDS = {
     "wavelet": "quantiles of the bands of a three-level db4 wavelet transform of the grey level",
@@ -38,6 +39,17 @@ def _own_words(origin: dict[str, Any]) -> str:
     return f"values of the embedding of {network}, averaged over tiles at the image's own resolution"
 
 
+def _tiling_words(source: ImageSource) -> str:
+    if not (tiling := source.tiling()):
+        return ""
+    resolution = f" at {tiling.microns_per_pixel:g} µm per pixel" if tiling.microns_per_pixel else ""
+    return (
+        f"The original images were cut into tiles of {tiling.width} × {tiling.height} pixels{resolution}. Each tile "
+        f"that was at least {MIN_TISSUE_SHARE:.0%} tissue counted as one image, with the label and patient of its "
+        "original."
+    )
+
+
 def image_facts(source: ImageSource, cohort: Cohort) -> Facts:
     hint = "If the rows differ mainly in colour or focus, the model may be seeing the preparation and not the tissue."
     # Copies of an image share a group without anyone having named a patient.
@@ -46,17 +58,19 @@ def image_facts(source: ImageSource, cohort: Cohort) -> Facts:
     facts = Facts(unit=source.unit, names_patients=named, feature_words=FEATURE_WORDS | own, pictures=hint)
     facts.references = [DECONVOLUTION] if {"stain", "tissue"} & cohort.features.keys() else []
     facts.families = list(dict.fromkeys(tissue_families(list(cohort.features.get("tissue", [])))))
+    facts.description = _tiling_words(source)
     if not isinstance(source, BreakHis):
         return facts
     real = not cohort.recipe.get("synthetic")
     origin = "came from" if real else "were made up, in the format of"
+    collection = f"The images {origin} BreakHis (Spanhol et al., 2016), at {source.magnification}× magnification."
     return replace(
         facts,
         names_patients=True,
         knows_targets=True,
         label_words=SUBTYPES,
         classes={"benign": BENIGN, "malignant": MALIGNANT},
-        description=f"The images {origin} BreakHis (Spanhol et al., 2016), at {source.magnification}× magnification.",
+        description=f"{collection} {facts.description}".strip(),
         references=[*facts.references, BREAKHIS],
         published_as="breakhis" if source.magnification == PAPER_MAGNIFICATION else "",
         paper_features="wavelet",
