@@ -16,9 +16,9 @@ demo, in demo-results/. Only what has changed is run again.
 
 stages (name one first; the default is all):
   features   read the data: feature tables and qc.tsv
-  evaluate   metrics.tsv, predictions and F1 tables
-  models     saved models, and scores for new cases
-  report     report.html
+  evaluate   test the methods: metrics.tsv, predictions and F1 tables
+  models     save the models, and score new cases
+  report     write report.html
 
 options:
   --details                  show Snakemake's record of every job
@@ -120,12 +120,12 @@ def _add_reading(command: argparse.ArgumentParser) -> None:
     own = command.add_argument_group("for a model of your own image features")
     own.add_argument("--function", metavar="MODULE.FUNCTION", help="the function that gave them; it will be run")
     own.add_argument("--network", metavar="FOLDER", help="the folder of the network that gave them")
-    reading = command.add_argument_group("to settle an ambiguous table")
+    reading = command.add_argument_group("how to read a table, if an error asks")
     reading.add_argument("--worksheet", metavar="NAME", help="the tab of an Excel workbook (the config's `sheet`)")
-    reading.add_argument("--separator", metavar="CHAR")
-    reading.add_argument("--decimal", choices=[".", ","], metavar="CHAR", help="a point or a comma")
-    reading.add_argument("--encoding", metavar="NAME", help="such as cp1252")
-    reading.add_argument("--header-row", metavar="N", type=int, help="counting from 1")
+    reading.add_argument("--separator", metavar="CHAR", help="what stands between cells: a character, tab or space")
+    reading.add_argument("--decimal", choices=[".", ","], metavar="CHAR", help="the decimal mark: a point or a comma")
+    reading.add_argument("--encoding", metavar="NAME", help="the character set, such as cp1252")
+    reading.add_argument("--header-row", metavar="N", type=int, help="the line of the column names, counting from 1")
     reading.add_argument(
         "--missing-values",
         metavar="CODE",
@@ -136,7 +136,7 @@ def _add_reading(command: argparse.ArgumentParser) -> None:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        "dkrlvoc", description="One-class classification of biomedical images, brains and tables."
+        "dkrlvoc", description="Learn what is normal in images, brain measures or tables, and flag what differs."
     )
     parser.add_argument("--version", action="version", version=f"dkrlvoc {__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
@@ -144,11 +144,11 @@ def _parser() -> argparse.ArgumentParser:
     about = f"write a commented {CONFIG} and a Slurm profile to start from"
     init = commands.add_parser("init", help=about, description=about)
     init.set_defaults(command=_init)
-    init.add_argument("folder", nargs="?", type=Path, default=Path(), help="the default is this one")
+    init.add_argument("folder", nargs="?", type=Path, default=Path(), help="where to write them; by default, here")
     commands.add_parser(
         "run",
         help="run the workflow, or the demo if no dataset is named",
-        usage="dkrlvoc run [STAGE] [Snakemake options]",
+        usage="dkrlvoc run [STAGE] [options]",
         description=RUN_HELP,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
@@ -164,9 +164,9 @@ def _parser() -> argparse.ArgumentParser:
         metavar="FILE",
         type=Path,
         required=True,
-        help="a .tsv or .csv table; one by patient and one by feature go beside it",
+        help="the .tsv or .csv file of scores to write; tables by patient and by feature go beside it",
     )
-    predict.add_argument("--reject", metavar="R", type=float, help="share of targets that may be flagged, such as 0.05")
+    predict.add_argument("--reject", metavar="R", type=float, help="the share of false alarms to accept, such as 0.05")
     predict.add_argument("--report", metavar="FILE", type=Path, help="an .html file with a page for each patient")
     _add_reading(predict)
 
@@ -174,7 +174,9 @@ def _parser() -> argparse.ArgumentParser:
     adapt = commands.add_parser("adapt", help=about, description=about)
     adapt.set_defaults(command=_adapt)
     adapt.add_argument("model", metavar="MODEL", help="a file in results/<dataset>/models/; it is left as it is")
-    adapt.add_argument("inputs", metavar="INPUT", nargs="+", help="controls, unless their labels say otherwise")
+    adapt.add_argument(
+        "inputs", metavar="INPUT", nargs="+", help="at least ten local controls; any with another label are left out"
+    )
     adapt.add_argument("--output", "-o", metavar="NEW.npz", type=Path, required=True, help="the adapted model")
     _add_reading(adapt)
     return parser
