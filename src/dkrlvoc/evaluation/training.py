@@ -20,10 +20,8 @@ from dkrlvoc.selection.prepared import Prepared
 from dkrlvoc.selection.search import Problem, search
 
 # A search is thousands of cubic solves, so it runs on a sample of a large cohort; the refit takes every target.
-# The most targets and outliers, by threshold.
-SEARCH_LIMITS = {"training": (1000, 2500), "calibrated": (400, 1000)}
-# Up to these numbers the paper's protocol takes no sample, so that all the paper's benchmarks run whole.
-WHOLE_UNDER_PAPER = 2000, 20_000
+# The most targets and outliers, by threshold. The paper's limits let all its benchmarks run whole.
+SEARCH_LIMITS = {"training": (2000, 20_000), "calibrated": (400, 1000)}
 
 
 @dataclass
@@ -113,8 +111,6 @@ def train(setup: Setup, side: Rows, tasks: list[Task], rng: np.random.Generator)
         folds = deal(units, target_strata(side.labels, is_target), min(FOLDS, len(np.unique(units[is_target]))), rng)
 
     limit, outlier_limit = SEARCH_LIMITS[setup.detector.threshold]
-    if setup.detector.threshold == "training" and is_target.sum() <= WHOLE_UNDER_PAPER[0]:
-        limit, outlier_limit = WHOLE_UNDER_PAPER
     notes = [setup.detector.check_size(int(is_target.sum()))]
     searched = _sample(is_target, limit, rng)
     outliers = [_sample(np.isin(side.labels, task.outlier), outlier_limit, rng) for task in tasks]
