@@ -9,6 +9,7 @@ from dkrlvoc.config.bundle import bundled_yaml
 from dkrlvoc.config.validation import Kinds, config_error, plain, validate
 from dkrlvoc.errors import suggest
 from dkrlvoc.files import file_name
+from dkrlvoc.lists import as_list
 from dkrlvoc.methods.registry import GUIDED, METHODS
 
 DEMO_OUTPUT = "demo-results"
@@ -20,15 +21,11 @@ PATH_KEYS = ("output", "path", "labels", "splits", "train", "test", "apply_to", 
 RESERVED_NAMES = ("figures", "logs", "downloads", "_written")
 
 
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value] if value else []
-
-
 def _methods(given: Any, directed: bool, protocols: list[str], where: list[str]) -> dict[str, dict[str, Any]]:
     """Each method's entry by its name. Deviation is of use only where the direction of disease is known."""
     usable = {"deviation": directed, GUIDED: protocols != ["paper"]}
     everything = [name for name in METHODS if usable.get(name, True)]
-    entries = _listed(given) or DEFAULT_METHODS + [name for name in usable if usable[name]]
+    entries = as_list(given or None) or DEFAULT_METHODS + [name for name in usable if usable[name]]
     methods: dict[str, dict[str, Any]] = {}
     for entry in (one for listed in entries for one in (everything if listed == "all" else [listed])):
         method = {"name": entry} if isinstance(entry, str) else dict(entry)
@@ -83,7 +80,7 @@ def _dataset(name: str, given: dict[str, Any], config: dict[str, Any], kinds: Ki
         keys["penalties"] = list(source.penalties)
     if "apply_to" in keys:
         cases = keys["apply_to"] if isinstance(keys["apply_to"], dict) else {"path": keys["apply_to"]}
-        keys["apply_to"] = cases | {"path": _listed(cases.get("path", source.path))}
+        keys["apply_to"] = cases | {"path": as_list(cases.get("path", source.path))}
     where = ["datasets", name, "methods"] if "methods" in given else ["methods"]
     directed = source.disease_directions() is not None
     return _with_grids(name, keys, _methods(keys.get("methods"), directed, keys["protocols"], where))
@@ -105,7 +102,7 @@ def _check_places(config: dict[str, Any], kinds: Kinds) -> None:
             raise config_error(["datasets", name], "the output folder needs this name. Rename the dataset.")
         if sum(other.casefold() == name.casefold() for other in config["datasets"]) > 1:
             raise config_error(["datasets", name], "another name differs only in its capitals. Rename one of them.")
-        for path in _listed(dataset.get("path")):
+        for path in as_list(dataset.get("path")):
             read_as_data = kinds[dataset["kind"]].searches_path and output.is_relative_to(Path(path).resolve())
             if read_as_data or Path(path).resolve().is_relative_to(output / file_name(name)):
                 problem = f"the results of '{name}' would mix with its data in {path}. Keep them apart."

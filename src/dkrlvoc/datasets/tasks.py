@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from dkrlvoc.datasets.kind import Source
 from dkrlvoc.datasets.labels import HEALTHY_LABELS, is_placeholder
 from dkrlvoc.errors import InputError, suggest
+from dkrlvoc.lists import as_list
 
 # With no tasks given each label takes its turn as the target, unless there are more than this.
 MOST_DEFAULT_TARGETS = 10
@@ -48,7 +49,7 @@ def resolve_tasks(source: Source, wanted: list[dict[str, Any]] | None, found: Co
     classes = [label for label in labels if not is_placeholder(label) or (label == "-" and "+" in labels)] or labels
 
     def side(given: Any) -> tuple[str, ...]:
-        names = [str(name).strip() for name in (given if isinstance(given, list) else [given])]
+        names = [str(name).strip() for name in as_list(given)]
         for name in names:
             if wanted and name.casefold() not in spelling:
                 raise InputError(

@@ -9,6 +9,7 @@ from dkrlvoc.datasets.facts import Facts
 from dkrlvoc.datasets.keys import TEXT, key
 from dkrlvoc.datasets.kind import Source
 from dkrlvoc.errors import InputError, suggest
+from dkrlvoc.lists import as_list
 
 if TYPE_CHECKING:
     from dkrlvoc.datasets.cohort import Cohort
@@ -34,9 +35,8 @@ class Benchmark(Source):
         return replace(self, name=self.name or name, download_dir=self.download_dir or str(Path(output, "downloads")))
 
     def default_tasks(self, labels: list[str]) -> list[dict[str, Any]]:
-        targets = self.entry["target"]
         renamed = {old.casefold(): new for old, new in self.label_map.items()}
-        return [{"target": renamed.get(one, one)} for one in (targets if isinstance(targets, list) else [targets])]
+        return [{"target": renamed.get(one, one)} for one in as_list(self.entry["target"])]
 
     def label_file(self) -> str:
         return str(self.path or self.name)

@@ -9,6 +9,7 @@ from dkrlvoc.datasets.freesurfer.runs import input_files
 from dkrlvoc.datasets.keys import TEXT, TEXT_OR_TEXTS, TEXTS, Cases, key, required
 from dkrlvoc.datasets.kind import Example, SheetSource
 from dkrlvoc.errors import InputError
+from dkrlvoc.lists import as_list
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -43,7 +44,7 @@ class FreeSurfer(SheetSource):
 
     @property
     def paths(self) -> list[str]:
-        return [self.path] if isinstance(self.path, str) else self.path
+        return as_list(self.path)
 
     @property
     def shown(self) -> str:

@@ -12,6 +12,7 @@ from dkrlvoc.datasets.sheets.sheet import NotNumeric, Sheet
 from dkrlvoc.datasets.table.kind import Table
 from dkrlvoc.datasets.table.lookalikes import counts_rows, gives_the_label, numbers_the_rows, rises_throughout
 from dkrlvoc.errors import InputError, suggest
+from dkrlvoc.lists import as_list
 
 _UNIT = (
     "subject|subj|sub|patient|pat|pt|participant|person|sample|specimen|case|record|visit|scan|image|study|accession"
@@ -32,7 +33,7 @@ _RESERVED = ("sample", "label", "group")
 def matching(sheet: Sheet, patterns: object, among: Collection[str], key: str) -> list[str]:
     """The columns `among` that names or globs select, in any letter case. Each must select at least one."""
     selected: list[str] = []
-    for pattern in _as_list(patterns):
+    for pattern in as_list(patterns):
         named = sheet.find(pattern)
         found = [name for name in among if (name == named if named else fnmatchcase(fold(name), fold(pattern)))]
         if not found:
@@ -46,13 +47,9 @@ def is_ignored(column: str, source: Table) -> bool:
     """Whether the config keeps a column out of the features."""
 
     def selects(patterns: object) -> bool:
-        return any(fnmatchcase(fold(column), fold(pattern)) for pattern in _as_list(patterns))
+        return any(fnmatchcase(fold(column), fold(pattern)) for pattern in as_list(patterns))
 
     return selects(source.exclude_columns) or not any(map(selects, source.feature_sets.values()))
-
-
-def _as_list(patterns: object) -> list[str]:
-    return [str(pattern) for pattern in (patterns if isinstance(patterns, list | tuple) else [patterns])]
 
 
 def read_features(
@@ -67,7 +64,7 @@ def read_features(
     sets = {name: matching(sheet, globs, free, f"feature_sets.{name}") for name, globs in patterns.items()}
     wanted = list(dict.fromkeys(column for columns in sets.values() for column in columns))
     matching(sheet, list(source.directions or {}), wanted, "directions")
-    vouched = {sheet.find(pattern) for globs in patterns.values() for pattern in _as_list(globs)}
+    vouched = {sheet.find(pattern) for globs in patterns.values() for pattern in as_list(globs)}
 
     values, notes = _measurements(sheet, wanted, vouched - set(_RESERVED), labels)
     if values.columns.empty:
