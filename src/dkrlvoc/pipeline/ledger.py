@@ -11,6 +11,7 @@ from pathlib import Path
 
 from dkrlvoc.errors import InputError
 from dkrlvoc.files import replacing, write_text
+from dkrlvoc.lists import first_few
 from dkrlvoc.pipeline.fingerprints import of_files
 
 RECORDS = "_written"
@@ -30,7 +31,7 @@ def is_log(path: Path) -> bool:
 
 
 def in_the_way(paths: list[Path]) -> InputError:
-    named = ", ".join(map(str, paths[:10])) + f" and {len(paths) - 10} more" * (len(paths) > 10)
+    named = first_few(paths, 10)
     return InputError(
         f"{named}: a result belongs here, but dkrlvoc did not write this, or it was changed since. It was left as it "
         "is. Move, rename or delete it, or choose another `output`."

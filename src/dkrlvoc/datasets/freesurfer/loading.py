@@ -11,7 +11,6 @@ from dkrlvoc.datasets.freesurfer.checks import CSF
 from dkrlvoc.datasets.freesurfer.gather import Gathered, gather
 from dkrlvoc.datasets.freesurfer.kind import COLUMN_KEYS, FreeSurfer
 from dkrlvoc.datasets.freesurfer.morphometry import FEATURE_SETS, SUMMED_IN, brain_features, summed
-from dkrlvoc.datasets.freesurfer.plausibility import listed
 from dkrlvoc.datasets.freesurfer.regions import TIV
 from dkrlvoc.datasets.freesurfer.run_measures import has_files, measure
 from dkrlvoc.datasets.freesurfer.scan import FROM_SEGMENTATIONS, FROM_STATS, BrainReason, Scan
@@ -21,6 +20,7 @@ from dkrlvoc.datasets.kind import Recipe, Shard
 from dkrlvoc.datasets.reasons import Reason
 from dkrlvoc.datasets.samples import usable
 from dkrlvoc.errors import InputError
+from dkrlvoc.lists import first_few
 
 
 def survey(source: FreeSurfer) -> Survey:
@@ -112,8 +112,9 @@ def load_cases(recipe: Recipe, cases: Cases, workers: int) -> Cohort:
     if len(values) and (missing := values.columns[values.isna().all()].tolist()):
         absent = usable(scans)[0].absent
         raise InputError(
-            f"{source.shown} lacks features that the model needs: {listed(missing)}. "
-            f"Add {listed(absent) if absent else 'their regions and the eTIV'}, or use a model of another feature set."
+            f"{source.shown} lacks features that the model needs: {first_few(missing)}. "
+            f"Add {first_few(absent) if absent else 'their regions and the eTIV'}, "
+            "or use a model of another feature set."
         )
     plausibility.screen(scans, summed(names))
     plausibility.compare_sizes(scans, summed(names), recipe.get("typical", {}))
@@ -139,11 +140,11 @@ def _compare_with_training(scan: Scan, recipe: Recipe) -> None:
     # Tables that name no version are seldom of these two, which measure the head in another way.
     is_recent = scan.version.startswith(("8", "SynthSeg"))
     if scan.version and (versions or is_recent) and not any(checks.same_version(scan.version, v) for v in versions):
-        model = listed(versions) or "a version that their tables did not name"
+        model = first_few(versions) or "a version that their tables did not name"
         text = f"processed with {checks.program(scan.version)}, but the model's scans with {model}"
         scan.doubt(BrainReason.OTHER_VERSION, text)
     if scan.field_strength and strengths and scan.field_strength not in strengths:
-        text = f"scanned at {scan.field_strength}, but the model's scans at {listed(strengths)}"
+        text = f"scanned at {scan.field_strength}, but the model's scans at {first_few(strengths)}"
         scan.doubt(BrainReason.OTHER_FIELD, text)
     if BrainReason.OLD_TOTALS in dict(scan.findings) and not recipe.get("old_totals"):
         scan.doubted = True

@@ -7,6 +7,7 @@ from dkrlvoc.datasets.freesurfer.morphometry import PARTS, disease_direction
 from dkrlvoc.datasets.freesurfer.regions import BLOCK_MEASURES, CORTEX, TIV, WHITE_MATTER
 from dkrlvoc.datasets.freesurfer.scan import BrainReason, Scan
 from dkrlvoc.datasets.samples import usable
+from dkrlvoc.lists import first_few
 
 # Limits of what a head can be, from a small child's up. Brain over eTIV passes 1 in some healthy adults.
 TIV_RANGE = (700_000.0, 2_600_000.0)
@@ -24,10 +25,6 @@ _MAY_BE_ZERO = ("Left-Inf-Lat-Vent", "Right-Inf-Lat-Vent")
 
 # For each block, the median and the standard deviation of the logs of a cohort's overall sizes.
 Typical = dict[str, list[float]]
-
-
-def listed(names: list[str], most: int = 5) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def _parts_by_block(names: list[str]) -> dict[str, list[str]]:
@@ -51,10 +48,10 @@ def screen(scans: list[Scan], names: list[str]) -> None:
         if failed := [column for block, column in scan.failed.items() if block in blocks]:
             scan.exclude(BrainReason.VISUAL_CHECK, f"{failed[0]} is Fail: these regions failed ADNI's visual check")
         elif flat := [part for part in lacking if part in thicknesses and measures.get(part) == 0]:
-            scan.exclude(BrainReason.IMPOSSIBLE_THICKNESS, f"zero thickness in {listed(flat)}")
+            scan.exclude(BrainReason.IMPOSSIBLE_THICKNESS, f"zero thickness in {first_few(flat)}")
         elif lacking:
-            cause = f": no {listed(scan.absent)}" if scan.absent else ""
-            scan.exclude(BrainReason.LACKS_REGIONS, f"lacks {listed(lacking, 3)}{cause}")
+            cause = f": no {first_few(scan.absent)}" if scan.absent else ""
+            scan.exclude(BrainReason.LACKS_REGIONS, f"lacks {first_few(lacking, 3)}{cause}")
         if scan.usable and thicknesses:
             _check_thicknesses(scan, {part: measures[part] for part in thicknesses})
         if scan.usable and volumes:

@@ -12,7 +12,7 @@ from dkrlvoc.datasets.sheets.sheet import NotNumeric, Sheet
 from dkrlvoc.datasets.table.kind import Table
 from dkrlvoc.datasets.table.lookalikes import counts_rows, gives_the_label, numbers_the_rows, rises_throughout
 from dkrlvoc.errors import InputError, suggest
-from dkrlvoc.lists import as_list
+from dkrlvoc.lists import as_list, first_few
 
 _UNIT = (
     "subject|subj|sub|patient|pat|pt|participant|person|sample|specimen|case|record|visit|scan|image|study|accession"
@@ -70,7 +70,7 @@ def read_features(
     if values.columns.empty:
         raise InputError(f"{sheet.path} has no feature column with a number in it. Check `sheet` and `feature_sets`.")
     if len(free) > len(wanted):
-        notes.append(f"Columns in no feature set: {_listed(pd.Index(free).difference(wanted, sort=False))}.")
+        notes.append(f"Columns in no feature set: {first_few(pd.Index(free).difference(wanted, sort=False), 10)}.")
     sets = {name: [column for column in columns if column in values] for name, columns in sets.items()}
     notes += [f"The feature set {name} has no data." for name, columns in sets.items() if not columns]
     return values, {name: columns for name, columns in sets.items() if columns}, notes
@@ -84,14 +84,10 @@ def note_on_coded_labels(values: pd.DataFrame, labels: np.ndarray) -> list[str]:
     least = by_label.min()
     if len(coded := values.columns[(least == by_label.max()).all() & (least.min() < least.max())]):
         return [
-            f"Features with a single value for each label: {_listed(coded)}. If one is the label as a code, the "
-            "results are too good: list it in `exclude_columns`."
+            f"Features with a single value for each label: {first_few(coded, 10)}. If one is the label as a code, "
+            "the results are too good: list it in `exclude_columns`."
         ]
     return []
-
-
-def _listed(names: Collection[str]) -> str:
-    return ", ".join(list(names)[:10]) + (f" and {len(names) - 10} more" if len(names) > 10 else "")
 
 
 def _measurements(
@@ -133,7 +129,7 @@ def _measurements(
     if faults:
         raise InputError(f"{faults[0]} If the column is no feature, list it in `exclude_columns`.")
     reasons = [f"{column} ({reason})" for column, reason in left_out.items()]
-    return pd.DataFrame(values), [f"Columns left out: {_listed(reasons)}."] if reasons else []
+    return pd.DataFrame(values), [f"Columns left out: {first_few(reasons, 10)}."] if reasons else []
 
 
 def _doubt(sheet: Sheet, column: str, known: np.ndarray, classes: np.ndarray) -> str | None:
