@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from dkrlvoc.datasets.kind import Source
 from dkrlvoc.datasets.labels import HEALTHY_LABELS, is_placeholder
 from dkrlvoc.errors import InputError, suggest
-from dkrlvoc.lists import as_list
+from dkrlvoc.lists import as_list, group_by
 
 # With no tasks given each label takes its turn as the target, unless there are more than this.
 MOST_DEFAULT_TARGETS = 10
@@ -82,7 +82,4 @@ def pooled_tasks(tasks: list[Task]) -> set[str]:
 
 def by_target(tasks: list[Task]) -> dict[str, list[Task]]:
     """Tasks with the same targets, which share every fit."""
-    families: dict[str, list[Task]] = {}
-    for task in tasks:
-        families.setdefault(task.target_name, []).append(task)
-    return families
+    return group_by(tasks, lambda task: task.target_name)

@@ -14,6 +14,7 @@ from dkrlvoc.evaluation.confounding import Matching
 from dkrlvoc.evaluation.intervals import Tested
 from dkrlvoc.evaluation.outcomes import ACCEPT_ALL, OK, Outcome
 from dkrlvoc.evaluation.splits import random_stream
+from dkrlvoc.lists import group_by
 from dkrlvoc.methods.registry import GUIDED
 from dkrlvoc.selection.calibration import patient_means
 from dkrlvoc.selection.folds import codes
@@ -37,10 +38,7 @@ REFERENCE_METHOD = "dkrlvoc"
 
 
 def grouped(outcomes: Iterable[Outcome], names: Sequence[str]) -> dict[tuple[Any, ...], list[Outcome]]:
-    groups: dict[tuple[Any, ...], list[Outcome]] = {}
-    for outcome in outcomes:
-        groups.setdefault(tuple(getattr(outcome, name) for name in names), []).append(outcome)
-    return groups
+    return group_by(outcomes, lambda outcome: tuple(getattr(outcome, name) for name in names))
 
 
 def _key(outcome: Outcome, names: Sequence[str] = (*KEY, "fold")) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """One stack of layers behind OCKELM, VOCKELM, ML-OCKELM and DKRLVOC: its fit, its scores and its grid."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from operator import attrgetter
 from typing import NamedTuple
@@ -9,6 +8,7 @@ import numpy as np
 
 from dkrlvoc.arrays import Array
 from dkrlvoc.errors import NotComputable
+from dkrlvoc.lists import group_by
 from dkrlvoc.methods import layers, nystrom
 from dkrlvoc.methods.clusters import cluster
 from dkrlvoc.methods.kernels import kernel_width, mean_distance, rbf, squared_distances, squared_distances_within
@@ -113,10 +113,8 @@ def score(state: State, X: Array) -> Array:
 
 def _alike(stacks: Sequence[Stack], indices: Iterable[int], *names: str) -> list[list[int]]:
     """The indices, grouped by these fields of their stacks."""
-    groups, key = defaultdict(list), attrgetter(*names)
-    for index in indices:
-        groups[key(stacks[index])].append(index)
-    return list(groups.values())
+    fields_of = attrgetter(*names)
+    return list(group_by(indices, lambda index: fields_of(stacks[index])).values())
 
 
 def grid_scores(stacks: Sequence[Stack], X: Array, X_new: Array) -> tuple[Array, Array]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from dkrlvoc.arrays import Array
 from dkrlvoc.errors import NotComputable
+from dkrlvoc.lists import group_by
 from dkrlvoc.selection import calibration
 from dkrlvoc.selection.detector import Detector, Grid, Params
 from dkrlvoc.selection.metrics import decision_metrics, targets_below
@@ -88,9 +89,7 @@ class _Fits:
             rules.append((params.get("reject", estimator.reject), params.get("threshold"), params.get("conventions")))
         self.fit_of = np.array(fit_of)
         # Candidates whose thresholds follow the same rule get them in one call.
-        self.rules: dict[object, list[int]] = {}
-        for index, rule in enumerate(rules):
-            self.rules.setdefault(rule, []).append(index)
+        self.rules = group_by(range(len(rules)), rules.__getitem__)
         self.models = {rule: estimator.with_params(candidates[indices[0]]) for rule, indices in self.rules.items()}
 
     def scores(self, X: Array, X_new: Array, share: float = 1) -> tuple[Array, Array]:

@@ -11,6 +11,7 @@ from dkrlvoc.datasets.freesurfer.runs import BASE_TIMEPOINTS, STATS, Place, file
 from dkrlvoc.datasets.freesurfer.scan import BrainReason, Scan
 from dkrlvoc.datasets.labels import fold
 from dkrlvoc.datasets.reasons import Reason
+from dkrlvoc.lists import group_by
 
 LONG = ".long."
 _SUPERSEDED = "superseded by its longitudinal run"
@@ -137,13 +138,11 @@ def _copies(runs: list[Place]) -> dict[Place, Place]:
 
 def _doubt_namesakes(scans: dict[Place, Scan], copies: dict[Place, Place]) -> None:
     """siteA/sub-01 and siteB/sub-01 may be two people: one patient for splitting, but no label by that name."""
-    owners: dict[tuple[str, str], list[Scan]] = {}
-    for run, scan in scans.items():
-        if run not in copies and scan.person and not is_adni(scan.person) and scan.person == run.parts[-1]:
-            owners.setdefault((scan.person, scan.visit), []).append(scan)
-    for namesakes in owners.values():
-        for scan in namesakes if len(namesakes) > 1 else []:
-            scan.patient, scan.person = scan.person, ""
+    named = [scan for run, scan in scans.items() if run not in copies and scan.person == run.parts[-1]]
+    for (person, _), namesakes in group_by(named, lambda scan: (scan.person, scan.visit)).items():
+        if len(namesakes) > 1 and person and not is_adni(person):
+            for scan in namesakes:
+                scan.patient, scan.person = person, ""
 
 
 def _link_timepoints(scans: list[Scan]) -> None:
@@ -160,9 +159,7 @@ def _link_timepoints(scans: list[Scan]) -> None:
 
 def prefer_longitudinal(scans: list[Scan]) -> None:
     """Of <visit>, <base> and <visit>.long.<base>, keep only the last."""
-    by_name: dict[str, list[Scan]] = {}
-    for scan in scans:
-        by_name.setdefault(_own_name(scan), []).append(scan)
+    by_name = group_by(scans, _own_name)
     for scan in scans:
         timepoint, _, base = _own_name(scan).partition(LONG)
         reasons = {base: (BrainReason.BASE, ""), timepoint: (BrainReason.SUPERSEDED, _SUPERSEDED)} if base else {}

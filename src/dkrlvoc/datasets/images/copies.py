@@ -1,6 +1,5 @@
 """Images that share their name, their picture or both."""
 
-from collections import defaultdict
 from collections.abc import Callable, Hashable
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from dkrlvoc.datasets.images.lookalikes import find_lookalikes
 from dkrlvoc.datasets.images.reasons import ImageReason
 from dkrlvoc.datasets.reasons import Reason
 from dkrlvoc.datasets.samples import merge_patients, usable
+from dkrlvoc.lists import group_by
 
 
 def drop_copies(images: list[ImageSample]) -> None:
@@ -71,10 +71,7 @@ def _identity(image: ImageSample) -> Hashable:
 
 
 def _alike(images: list[ImageSample], key: Callable[[ImageSample], Hashable]) -> list[list[ImageSample]]:
-    alike = defaultdict(list)
-    for image in usable(images):
-        alike[key(image)].append(image)
-    return list(alike.values())
+    return list(group_by(usable(images), key).values())
 
 
 def _keep_one_intact(namesakes: list[ImageSample]) -> None:

@@ -17,6 +17,7 @@ from dkrlvoc.datasets.sheets.missing_codes import describe_doubt, in_doubt
 from dkrlvoc.datasets.sheets.saved_rows import Row, check_shape, read_rows
 from dkrlvoc.datasets.sheets.summaries import summary_rows
 from dkrlvoc.errors import InputError, suggest
+from dkrlvoc.lists import group_by
 
 _OTHER = {".": ",", ",": "."}
 
@@ -179,10 +180,7 @@ class Sheet:
 
     @cached_property
     def _spellings(self) -> dict[str, list[str]]:
-        spellings: dict[str, list[str]] = {}
-        for column in self.columns:
-            spellings.setdefault(_loose(column), []).append(column)
-        return spellings
+        return group_by(self.columns, _loose)
 
     @cached_property
     def _proven_marks(self) -> set[str | None]:
