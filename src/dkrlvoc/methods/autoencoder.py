@@ -8,7 +8,6 @@ from sklearn.utils import check_random_state
 
 from dkrlvoc.arrays import Array
 from dkrlvoc.methods.extent import measure_extent, normalised
-from dkrlvoc.methods.parameter_checks import require_counts, require_positive
 from dkrlvoc.methods.pca import principal_axes
 from dkrlvoc.selection.detector import Detector, Grid, State, parameters
 
@@ -49,6 +48,8 @@ class AutoEncoder(Detector):
 
     # On few features the network can learn its training rows by heart, so the search decides when to stop.
     default_grid: ClassVar[Grid] = {"max_steps": (5, 25, 100)}
+    count_params = ("n_hidden", "max_steps")
+    positive_params = ("decay",)
 
     n_hidden: int = 5
     decay: float = 1e-4
@@ -56,11 +57,6 @@ class AutoEncoder(Detector):
     reject: float = 0.1
     threshold: str = "calibrated"
     random_state: int | None = 0
-
-    def check_params(self) -> None:
-        super().check_params()
-        require_counts(n_hidden=self.n_hidden, max_steps=self.max_steps)
-        require_positive(decay=self.decay)
 
     def complexity(self) -> float:
         return self.n_hidden * self.max_steps

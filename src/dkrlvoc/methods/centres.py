@@ -1,11 +1,11 @@
 """Methods that score a row by its distance to the nearest of a few centres."""
 
+from collections.abc import Sequence
 from typing import ClassVar
 
 from scipy.spatial.distance import cdist
 
 from dkrlvoc.arrays import Array
-from dkrlvoc.methods.parameter_checks import require_counts
 from dkrlvoc.selection.detector import Detector, Grid, State
 
 
@@ -15,10 +15,7 @@ class NearestCentre(Detector):
     n_clusters: int
 
     default_grid: ClassVar[Grid] = {"n_clusters": (2, 5, 10)}
-
-    def check_params(self) -> None:
-        super().check_params()
-        require_counts(n_clusters=self.n_clusters)
+    count_params: ClassVar[Sequence[str]] = ("n_clusters",)
 
     def complexity(self) -> float:
         return self.n_clusters

@@ -13,7 +13,7 @@ from dkrlvoc.methods.extent import measure_extent, overshoot
 from dkrlvoc.methods.families import in_each, learn_by_family, score_by_family
 from dkrlvoc.methods.focal import focal_deviations, focal_floor, learn_focal
 from dkrlvoc.selection.calibration import surprise
-from dkrlvoc.selection.detector import Params, Ranker, State, in_chunks, require
+from dkrlvoc.selection.detector import Params, Ranker, State, in_chunks, parameters, require
 
 DEFAULT_MEMBERS = ("neighbours:manhattan", "variance:manhattan:1:10", "variance:soft:1:1", "reconstruction:soft:1:1")
 # Where the way of the disease is known it leads, and one member watches for anything else.
@@ -58,6 +58,7 @@ def _stray_left_out(X: Array, spread: Array) -> Array:
     return _stray(ordered[min(1, len(X) - 1)], ordered[max(0, len(X) - 2)], X, spread)
 
 
+@parameters
 class Ensemble(Directed):
     """Averages neighbour distances, kernel variances and reconstruction errors, or directed deviations.
 
@@ -80,23 +81,13 @@ class Ensemble(Directed):
     # Each fit sets its scale by its own leave-one-out scores.
     fewest_calibration_folds = 2
 
-    def __init__(
-        self,
-        members: Sequence[str] | None = None,
-        directions: Directions = None,
-        reject: float = 0.1,
-        threshold: str = "calibrated",
-        random_state: int | None = 0,
-        max_exact_rows: int = nystrom.MAX_EXACT_ROWS,
-        families: Sequence[str] | None = None,
-    ) -> None:
-        self.members = members
-        self.directions = directions
-        self.reject = reject
-        self.threshold = threshold
-        self.random_state = random_state
-        self.max_exact_rows = max_exact_rows
-        self.families = families
+    members: Sequence[str] | None = None
+    directions: Directions = None
+    reject: float = 0.1
+    threshold: str = "calibrated"
+    random_state: int | None = 0
+    max_exact_rows: int = nystrom.MAX_EXACT_ROWS
+    families: Sequence[str] | None = None
 
     def for_features(self, names: Sequence[str]) -> Self:
         families = (tissue_families(names) or None) if self.families is None else self.families

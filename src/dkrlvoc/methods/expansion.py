@@ -8,7 +8,6 @@ import numpy as np
 
 from dkrlvoc.arrays import Array
 from dkrlvoc.methods.kernels import CONVENTIONS, kernel_width, squared_distances
-from dkrlvoc.methods.parameter_checks import require_positive
 from dkrlvoc.selection.detector import Detector, Grid, Params, State, in_chunks, parameters, require
 
 
@@ -19,6 +18,7 @@ class Expansion(Detector):
     conventions: str
 
     default_grid: ClassVar[Grid] = {"width": (2.0, 1.0, 0.5)}
+    positive_params: ClassVar[Sequence[str]] = ("width",)
 
     def _log_similarity(self, squared: Array, scale: float) -> Array:
         return squared * (-1 / scale)
@@ -32,7 +32,6 @@ class Expansion(Detector):
 
     def check_params(self) -> None:
         super().check_params()
-        require_positive(width=self.width)
         require("conventions", self.conventions, self.conventions in CONVENTIONS, " or ".join(map(repr, CONVENTIONS)))
 
     def complexity(self) -> float:

@@ -9,7 +9,6 @@ from sklearn.utils import check_random_state
 
 from dkrlvoc.arrays import Array
 from dkrlvoc.methods.centres import NearestCentre
-from dkrlvoc.methods.parameter_checks import require_counts
 from dkrlvoc.methods.shared_grid import SharedGrid
 from dkrlvoc.selection.detector import State, parameters
 
@@ -42,16 +41,13 @@ class KCenters(NearestCentre, SharedGrid):
     """
 
     max_rows = 5_000
+    count_params = ("n_clusters", "n_starts")
 
     n_clusters: int = 5
     n_starts: int = 25
     reject: float = 0.1
     threshold: str = "calibrated"
     random_state: int | None = 0
-
-    def check_params(self) -> None:
-        super().check_params()
-        require_counts(n_starts=self.n_starts)
 
     def _choose(self, X: Array, distances: Array) -> State:
         firsts = check_random_state(self.random_state).permutation(len(X))[: self.n_starts]

@@ -10,7 +10,6 @@ import numpy as np
 from dkrlvoc.arrays import Array
 from dkrlvoc.methods import nystrom, stack
 from dkrlvoc.methods.kernels import CONVENTIONS
-from dkrlvoc.methods.parameter_checks import require_counts, require_positive
 from dkrlvoc.methods.stack import Stack
 from dkrlvoc.selection.calibration import TIE, with_ties
 from dkrlvoc.selection.detector import Detector, Grid, Params, State, in_chunks, parameters, require
@@ -23,16 +22,16 @@ class _KernelStack(Detector):
     conventions: str
     max_exact_rows: int
 
+    count_params = ("n_clusters", "max_exact_rows")
+    positive_params = ("C", "C_final", "graph_reg")
+
     def _stack(self) -> Stack:
         raise NotImplementedError
 
     def check_params(self) -> None:
         super().check_params()
         require("conventions", self.conventions, self.conventions in CONVENTIONS, "'equations' or 'released'")
-        own = vars(self)
-        require_positive(**{name: own[name] for name in ("C", "C_final", "graph_reg") if name in own})
-        require_counts(**{name: own[name] for name in ("n_clusters", "max_exact_rows") if name in own})
-        depth = own.get("n_autoencoders", 0)
+        depth = getattr(self, "n_autoencoders", 0)
         require("n_autoencoders", depth, isinstance(depth, Integral) and int(depth) >= 0, "a whole number")
 
     def learn(self, X: Array) -> State:

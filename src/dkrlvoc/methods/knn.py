@@ -7,7 +7,6 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from dkrlvoc.arrays import Array
-from dkrlvoc.methods.parameter_checks import require_counts
 from dkrlvoc.selection.detector import Detector, Grid, Params, State, in_chunks, parameters
 
 
@@ -24,14 +23,11 @@ class KNearestNeighbours(Detector):
 
     default_grid: ClassVar[Grid] = {"n_neighbors": (5, 3, 1)}
     max_rows = 20_000
+    count_params = ("n_neighbors",)
 
     n_neighbors: int = 5
     reject: float = 0.1
     threshold: str = "calibrated"
-
-    def check_params(self) -> None:
-        super().check_params()
-        require_counts(n_neighbors=self.n_neighbors)
 
     def complexity(self) -> float:
         return 1 / self.n_neighbors

@@ -5,7 +5,6 @@ import numpy as np
 from dkrlvoc.arrays import Array
 from dkrlvoc.methods.expansion import Expansion
 from dkrlvoc.methods.extent import measure_extent, overshoot
-from dkrlvoc.methods.parameter_checks import require_positive
 from dkrlvoc.selection.detector import State, parameters
 
 
@@ -17,16 +16,13 @@ class MPM(Expansion):
     """
 
     max_rows = 5_000
+    positive_params = ("width", "ridge")
 
     width: float = 1.0
     ridge: float = 1e-6
     reject: float = 0.1
     threshold: str = "calibrated"
     conventions: str = "equations"
-
-    def check_params(self) -> None:
-        super().check_params()
-        require_positive(ridge=self.ridge)
 
     def _solve(self, similarity: Array, X: Array) -> State:
         n = len(X)

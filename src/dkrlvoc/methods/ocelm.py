@@ -9,7 +9,6 @@ from sklearn.utils import check_random_state
 
 from dkrlvoc.arrays import Array
 from dkrlvoc.methods.extent import measure_extent, normalised, overshoot
-from dkrlvoc.methods.parameter_checks import require_counts, require_positive
 from dkrlvoc.methods.shared_grid import SharedGrid
 from dkrlvoc.selection.detector import Grid, Params, State, parameters
 
@@ -26,17 +25,14 @@ class OCELM(SharedGrid):
     """
 
     default_grid: ClassVar[Grid] = {"C": (2.0**-8, 2.0**-4, 1.0, 2.0**4, 2.0**8)}
+    count_params = ("n_hidden",)
+    positive_params = ("C",)
 
     n_hidden: int = 200
     C: float = 1.0
     reject: float = 0.1
     threshold: str = "calibrated"
     random_state: int | None = 0
-
-    def check_params(self) -> None:
-        super().check_params()
-        require_counts(n_hidden=self.n_hidden)
-        require_positive(C=self.C)
 
     def for_fewer_rows(self, share: float) -> Params:
         return {"C": self.C / share}

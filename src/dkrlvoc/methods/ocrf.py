@@ -10,7 +10,6 @@ from sklearn.utils import check_random_state
 
 from dkrlvoc.arrays import Array
 from dkrlvoc.methods.extent import measure_extent, overshoot
-from dkrlvoc.methods.parameter_checks import require_counts
 from dkrlvoc.selection.detector import Detector, State, parameters
 
 BINS = 50
@@ -72,15 +71,12 @@ class OCRF(Detector):
     """
 
     max_rows = 10_000
+    count_params = ("n_trees",)
 
     n_trees: int = 100
     reject: float = 0.1
     threshold: str = "calibrated"
     random_state: int | None = 0
-
-    def check_params(self) -> None:
-        super().check_params()
-        require_counts(n_trees=self.n_trees)
 
     def learn(self, X: Array) -> State:
         n, ranges, extent = len(X), np.ptp(X, axis=0), measure_extent(X)

@@ -7,7 +7,6 @@ import numpy as np
 
 from dkrlvoc.arrays import Array
 from dkrlvoc.methods.extent import measure_extent, normalised, overshoot
-from dkrlvoc.methods.parameter_checks import require_positive
 from dkrlvoc.methods.shared_grid import SharedGrid
 from dkrlvoc.selection.detector import Grid, State, parameters, require
 
@@ -30,6 +29,7 @@ class PCADetector(SharedGrid):
     """The distance from the subspace of the fewest components that hold the share `variance` of the variance."""
 
     default_grid: ClassVar[Grid] = {"variance": (0.8, 0.9, 0.95)}
+    positive_params = ("variance",)
 
     variance: float = 0.9
     reject: float = 0.1
@@ -37,7 +37,6 @@ class PCADetector(SharedGrid):
 
     def check_params(self) -> None:
         super().check_params()
-        require_positive(variance=self.variance)
         require("variance", self.variance, self.variance <= 1, "at most 1")
 
     def complexity(self) -> float:

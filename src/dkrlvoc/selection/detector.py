@@ -3,7 +3,8 @@
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Real
+from math import inf
+from numbers import Integral, Real
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar, dataclass_transform
 
 import numpy as np
@@ -80,6 +81,9 @@ class Detector(OutlierMixin, BaseEstimator):
     default_grid: ClassVar[Grid] = {}
     # The values of `reject` that the paper protocol searches.
     reject_grid: ClassVar[Sequence[float]] = (0.01, 0.05, 0.1)
+    # The parameters that must be whole numbers from 1, and those that must be positive, if the method has them.
+    count_params: ClassVar[Sequence[str]] = ()
+    positive_params: ClassVar[Sequence[str]] = ()
     # More training rows than this are refused, before anything is allocated.
     max_rows: ClassVar[int | None] = None
     # Whether `learn` depends on `reject`, so that the search needs a fit for each value.
@@ -111,6 +115,11 @@ class Detector(OutlierMixin, BaseEstimator):
         """Raise ValueError for a parameter out of range."""
         require("reject", self.reject, isinstance(self.reject, Real) and 0 < self.reject < 1, "between 0 and 1")
         require("threshold", self.threshold, self.threshold in ("calibrated", "training"), "'calibrated' or 'training'")
+        for name, value in vars(self).items():
+            if name in self.count_params:
+                require(name, value, isinstance(value, Integral) and int(value) >= 1, "a whole number of at least 1")
+            elif name in self.positive_params:
+                require(name, value, isinstance(value, Real) and 0 < float(value) < inf, "a positive number")
 
     def training_scores(self, state: State, X: Array) -> Array:
         """What `training_threshold` rests on."""

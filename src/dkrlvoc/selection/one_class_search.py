@@ -11,7 +11,7 @@ from sklearn.utils import _safe_indexing
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from dkrlvoc.arrays import Array
-from dkrlvoc.selection.detector import Detector, Grid, require
+from dkrlvoc.selection.detector import Detector, Grid, parameters, require
 from dkrlvoc.selection.folds import (
     checked_groups,
     checked_targets,
@@ -28,6 +28,7 @@ from dkrlvoc.selection.prepared import Prepared
 from dkrlvoc.selection.search import Choice, Problem, default_scoring, search
 
 
+@parameters
 class OneClassSearch(MetaEstimatorMixin, OutlierMixin, BaseEstimator):
     """Choose a detector's parameters by cross-validation, training on targets only, then refit on all targets.
 
@@ -42,21 +43,12 @@ class OneClassSearch(MetaEstimatorMixin, OutlierMixin, BaseEstimator):
     random_state : Seeds the folds, when `cv` is a number.
     """
 
-    def __init__(
-        self,
-        estimator: Any,
-        param_grid: Grid | None = None,
-        cv: Any = 5,
-        scoring: str = "auto",
-        scale: bool = False,
-        random_state: int | None = 0,
-    ) -> None:
-        self.estimator = estimator
-        self.param_grid = param_grid
-        self.cv = cv
-        self.scoring = scoring
-        self.scale = scale
-        self.random_state = random_state
+    estimator: Any
+    param_grid: Grid | None = None
+    cv: Any = 5
+    scoring: str = "auto"
+    scale: bool = False
+    random_state: int | None = 0
 
     def _splits(self, X: Array, is_target: Array, groups: Array | None) -> list[tuple[Array, Array]]:
         if not isinstance(self.cv, Integral):
