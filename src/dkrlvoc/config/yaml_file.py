@@ -53,7 +53,7 @@ def _check(path: str | Path) -> None:
         raise InputError(f"line {line + 1} is not valid YAML: {error.problem}. Check its indentation.") from None
     except yaml.YAMLError as error:
         raise InputError(f"is not valid YAML: {str(error).splitlines()[0]}.") from None
-    for node in _nodes(root, set()) if root else ():
+    for node in _nodes(root, set()):
         if isinstance(node, yaml.ScalarNode) and not node.style and _MISPLACED.search(node.value):
             raise _odd_space(node.start_mark.line, node.value)
         if isinstance(node, yaml.MappingNode):

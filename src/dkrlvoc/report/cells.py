@@ -11,7 +11,7 @@ METRIC_COLUMNS = [words.METRIC_NAMES[metric] for metric in words.HEADLINE_METRIC
 
 def metric_cell(result: Result, metric: str) -> Cell:
     marked = result.uncalibrated and not metric.startswith("auroc") and not isnan(result[metric])
-    return Cell(words.estimate(result, metric) + UNCALIBRATED * marked, words.interval(result, metric))
+    return Cell(words.estimate(result, metric) + (UNCALIBRATED if marked else ""), words.interval(result, metric))
 
 
 def metric_cells(result: Result) -> list[Cell]:

@@ -113,9 +113,8 @@ def _models(dataset: Dataset) -> list[str]:
         sentences.append("Ensemble averaged several one-class scores on the scale of their leave-one-out p-values.")
         if families := dataset.facts.families:
             sentences.append(f"On “tissue”, its members each saw one family of features ({listed(families)}).")
-        sentences += ["Its members were chosen by their cross-validated AUROC within the training data."] * any(
-            labelled
-        )
+        if any(labelled):
+            sentences.append("Its members were chosen by their cross-validated AUROC within the training data.")
     directions = dataset.facts.directions or ("as specified beforehand" if dataset.fitting.directions else "")
     if directions and (directed := _among(dataset, SELF_SCALING)):
         sentences.append(

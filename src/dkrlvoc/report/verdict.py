@@ -145,7 +145,7 @@ def advice(dataset: Dataset) -> list[str]:
 
 def cautions(dataset: Dataset) -> list[str]:
     result = dataset.result(dataset.lead_level)
-    sentences = ["These data are synthetic, and say nothing about real patients."] * dataset.synthetic
+    sentences = ["These data are synthetic, and say nothing about real patients."] if dataset.synthetic else []
     sentences += _about_the_choice(dataset)
     sentences += filter(None, [_about_the_task(dataset)])
     if not result.tested or dataset.headline.method == ACCEPT_ALL:

@@ -71,7 +71,9 @@ def examples(samples: pd.DataFrame, ends: dict[str, pd.DataFrame]) -> Iterator[E
     untested = samples[~samples["sample"].isin(pd.concat(ends)["sample"])]
     found = False
     for role, rows in (*ends.items(), ("untested", untested)):
-        for row in [] if found and role == "untested" else rows.to_dict("records"):
+        if found and role == "untested":
+            return
+        for row in rows.to_dict("records"):
             if (picture := segmentation_slice(Path(row["source"]))) is not None:
                 found = True
                 yield row | {"role": role}, picture

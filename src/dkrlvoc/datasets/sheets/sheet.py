@@ -106,8 +106,10 @@ class Sheet:
 
     def refuse_codes(self, columns: Iterable[str], known: Sequence[float] = ()) -> None:
         """Stop if these columns may hold codes for "missing", other than the `known` ones, that nobody has settled."""
+        if not self._stops_at_codes:
+            return
         doubts = []
-        for column in columns if self._stops_at_codes else ():
+        for column in columns:
             values = self.values(column)
             values[np.isin(values, known)] = np.nan
             doubts += [(self.lines[row], values[row], column) for row in np.flatnonzero(in_doubt(values))]

@@ -46,9 +46,9 @@ def _amount(value: float, feature: str, case: Case) -> str:
 def _centile(centile: float) -> str:
     if isnan(centile):
         return "never varied before"
-    return (
-        "below 0.1" if centile < 0.1 else "above 99.9" if centile > 99.9 else f"{centile:.{int(not 5 < centile < 95)}f}"
-    )
+    if 5 < centile < 95:
+        return f"{centile:.0f}"
+    return "below 0.1" if centile < 0.1 else "above 99.9" if centile > 99.9 else f"{centile:.1f}"
 
 
 def _centile_chart(batch: Batch, patient: Patient, feature: str) -> list[Panel]:

@@ -20,7 +20,9 @@ def _table(caption: str, z: pd.Series, noun: str) -> Table:
 
 def deviations(dataset: Dataset) -> Section:
     z = dataset.of_headline(dataset.own_table("deviations"), "task").set_index("feature")["mean_z"]
-    left_out = f" Left out, as constant in the targets: {words.counted(z.isna().sum(), 'feature')}." * z.hasnans
+    left_out = (
+        f" Left out, as constant in the targets: {words.counted(z.isna().sum(), 'feature')}." if z.hasnans else ""
+    )
     names = feature_words(list(z.index))
     z = z.dropna().sort_values(key=lambda values: -values.abs(), kind="stable")
     sides = " against ".join(words.side_name(dataset, side) for side in ("outlier", "target"))

@@ -87,7 +87,7 @@ def record(results: Results) -> Chapter:
     methods += [Heading("References"), Bullets(cited)]
     settings: list[Block] = [
         Text(", ".join(versions["software"] + " " + versions["version"]) + "."),
-        Heading("Resolved config" + ", with paths hidden" * private),
+        Heading("Resolved config, with paths hidden" if private else "Resolved config"),
         Code(yaml.safe_dump(config, sort_keys=False, allow_unicode=True, default_flow_style=None, width=110)),
     ]
     opening = Text(

@@ -73,9 +73,8 @@ def _figure(dataset: Dataset) -> list[Block]:
     curves = [] if np.isnan(result["auroc"]) else [_roc_panel(dataset, rows)]
     caption = f"{title}, by {dataset.facts.unit}."
     if (repeats := rows["repeat"].nunique()) > 1:
-        caption += (
-            f" The scores are those of the first of {repeats} repeats{'; curves are means of all' * len(curves)}."
-        )
+        caption += f" The scores are those of the first of {repeats} repeats"
+        caption += "; curves are means of all." if curves else "."
     panels = [*curves, _scores_panel(dataset, dataset.of_headline(rows, "method"))]
     return [Figure(caption, panels, f"scores.{dataset.name}", title, 2 * SIZE[0])]
 
