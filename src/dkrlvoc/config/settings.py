@@ -6,6 +6,8 @@ A field has the name of its config key. It holds plain values only, since Snakem
 from dataclasses import dataclass, field, fields
 from typing import Any, Self
 
+from dkrlvoc.lists import as_list
+
 
 @dataclass(frozen=True)
 class Method:
@@ -30,13 +32,11 @@ class Splitting:
     # The splits.tsv of an earlier run; one or more lists of names with their sides; or a list for each side.
     splits: str | list[str] | dict[str, str] | None = None
 
-    def files(self) -> list[str]:
-        if isinstance(self.splits, dict):
-            return list(self.splits.values())
-        return self.splits if isinstance(self.splits, list) else [self.splits] if self.splits else []
-
     # Whether `repeats` of `strict` is a default, of which a large cohort needs fewer.
     fewer_repeats_if_large: bool = False
+
+    def files(self) -> list[str]:
+        return list(self.splits.values()) if isinstance(self.splits, dict) else as_list(self.splits or None)
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from dkrlvoc.datasets.reasons import Reason
 from dkrlvoc.datasets.samples import Sample, usable
 from dkrlvoc.datasets.sheets.sheet import NotNumeric, Sheet
 from dkrlvoc.errors import InputError, suggest
+from dkrlvoc.lists import as_list
 
 # Each covariate's type: "number", "text", or "" until its cells have settled it.
 Types = Mapping[str, str]
@@ -84,7 +85,7 @@ def choose_subgroup(samples: Sequence[Sample], source: SheetSource, types: Types
     """Set aside the samples that `where` does not keep. Returns the `types` without the columns read only for that."""
     for name, wanted in source.where.items():
         cells = [sample.covariates.get(name) for sample in samples]
-        listed = wanted if isinstance(wanted, list) else [wanted]
+        listed = as_list(wanted)
         kept = _in_range(cells, *listed) if _is_range(source, name, listed) else _among(cells, listed)
         had_some = bool(usable(samples))
         for sample, cell, keep in zip(samples, cells, kept, strict=True):
@@ -104,7 +105,7 @@ def subgroup_words(source: SheetSource, covariates: Collection[str]) -> list[str
     """What `where` keeps of each column, for a report that is shared. Only a covariate's values cannot be IDs."""
     words = []
     for name, wanted in source.where.items():
-        listed = wanted if isinstance(wanted, list) else [wanted]
+        listed = as_list(wanted)
         if _is_range(source, name, listed):
             ends = [
                 f"{side} {end}" for side, end in zip(("at least", "at most"), listed, strict=True) if end is not None
@@ -118,7 +119,7 @@ def subgroup_words(source: SheetSource, covariates: Collection[str]) -> list[str
 
 
 def _is_range(source: SheetSource, name: str, listed: list[Any]) -> bool:
-    named = bool(_PLACE.search(words_in(name))) or source.covariate_types().get(name) == "text"
+    named = names_place(name) or source.covariate_types().get(name) == "text"
     return len(listed) == 2 and not named and all(type(end) in (int, float, type(None)) for end in listed)
 
 

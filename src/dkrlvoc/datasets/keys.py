@@ -5,6 +5,8 @@ from copy import deepcopy
 from dataclasses import MISSING, asdict, dataclass, field, fields
 from typing import Any, Self
 
+from dkrlvoc.lists import as_list
+
 Schema = dict[str, Any]
 
 TEXT: Schema = {"type": "string", "minLength": 1}
@@ -65,7 +67,7 @@ class WithSheets(SheetKeys):
 
     @property
     def sheets(self) -> list[str]:
-        return list(self.labels) if isinstance(self.labels, list) else [self.labels] if self.labels else []
+        return as_list(self.labels)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -17,6 +17,7 @@ from dkrlvoc.datasets.tasks import Task, by_target
 from dkrlvoc.errors import InputError
 from dkrlvoc.evaluation.design import covariate_levels, site_covariate
 from dkrlvoc.evaluation.split_lists import is_earlier_run, own_split, read_list, sides_of
+from dkrlvoc.lists import as_list
 from dkrlvoc.selection.folds import codes, deal, equal_rows, linked
 from dkrlvoc.tsv import read_tsv
 
@@ -111,7 +112,7 @@ def make_splits(study: Study, splitting: Splitting) -> pd.DataFrame:
 
 def read_given(splitting: Splitting) -> tuple[pd.DataFrame, list[str | dict[str, str]]]:
     """What `splits` names: the table of an earlier run, or lists of train and test sides."""
-    given = splitting.splits if isinstance(splitting.splits, list) else [splitting.splits] if splitting.splits else []
+    given = as_list(splitting.splits or None)
     if len(given) == 1 and not isinstance(given[0], dict) and is_earlier_run(given[0]):
         return _read_splits(given[0]), []
     for one in given:

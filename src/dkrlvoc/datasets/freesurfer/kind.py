@@ -53,7 +53,7 @@ class FreeSurfer(SheetSource):
 
     def task_labels(self) -> list[str]:
         sides: list[Any] = [task.get(side, []) for task in self.tasks or _TASKS for side in ("target", "outlier")]
-        return [str(label) for side in sides for label in (side if isinstance(side, list) else [side])]
+        return [str(label) for side in sides for label in as_list(side)]
 
     def set_names(self) -> list[str]:
         return self.features
