@@ -1,7 +1,6 @@
 """The order of each patient's scans in time."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
@@ -10,6 +9,7 @@ import pandas as pd
 from dkrlvoc.datasets.freesurfer.columns import is_age
 from dkrlvoc.datasets.freesurfer.identity import id_key, person_in, visit_key
 from dkrlvoc.datasets.freesurfer.scan import Scan
+from dkrlvoc.lists import group_by
 
 _FIRST, _LATER = ("m0", "pre", "test"), ("post", "fu", "followup", "follow-up", "retest", "rescan")
 
@@ -19,12 +19,9 @@ def visit_table(scans: list[Scan], families: bool) -> pd.DataFrame:
 
     With `families`, one patient's scans may be of several people, whose ages are no order.
     """
-    by_patient = defaultdict(list)
-    for scan in scans:
-        by_patient[scan.patient].append(scan)
     clocks: list[Callable[[list[Scan]], list[Any]]] = [_days, _visit_numbers] + ([] if families else [_ages])
     numbers: dict[Scan, str] = {}
-    for own in by_patient.values():
+    for own in group_by(scans, lambda scan: scan.patient).values():
         if len({id_key(person) for scan in own if (person := person_in(scan.person))}) > 1:
             continue
         for times in (clock(own) for clock in clocks):

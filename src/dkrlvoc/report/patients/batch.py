@@ -15,6 +15,7 @@ from dkrlvoc.datasets.registry import KINDS
 from dkrlvoc.deployment.feature_scores import feature_scores
 from dkrlvoc.deployment.model import Model
 from dkrlvoc.deployment.patients import patient_summary
+from dkrlvoc.lists import group_by
 from dkrlvoc.report.words import listed
 
 # A row of the scores, with the columns of the cases' samples and `row`, its position among them.
@@ -89,9 +90,8 @@ class Batch:
         samples = self.cases.samples.assign(row=np.arange(len(self.cases.samples))).set_index("sample")
         rows = self.scored[self.scored["anomaly_score"].notna() & self.scored["group"].isin(calls["group"])]
         rows = rows.join(samples[samples.columns.difference(rows.columns)], on="sample")
-        cases: dict[str, list[Case]] = {}
-        for case in rows.sort_values("anomaly_score", ascending=False, kind="stable").to_dict("records"):
-            cases.setdefault(case["group"], []).append(case)
+        ranked = rows.sort_values("anomaly_score", ascending=False, kind="stable").to_dict("records")
+        cases = group_by(ranked, lambda case: case["group"])
         for call in calls.to_dict("records"):
             patient = Patient(call, cases[call["group"]])
             if patient.has_visits:

@@ -4,6 +4,7 @@ import pandas as pd
 
 from dkrlvoc.evaluation.f1_table import f1_table
 from dkrlvoc.evaluation.outcomes import ACCEPT_ALL
+from dkrlvoc.lists import group_by
 from dkrlvoc.report import words
 from dkrlvoc.report.blocks import UNCALIBRATED, Block, Cell, Row, Section, Table, Text, folded, introduced
 from dkrlvoc.report.cells import heat_cell
@@ -52,10 +53,8 @@ def f1_by_dataset(results: Results) -> Section:
     """Real datasets of one row each share a table, as in the paper's Table 4, if they ran the same methods."""
     blocks: list[Block] = []
     for protocol in PROTOCOLS:
-        groups: dict[tuple[str, ...], list[Dataset]] = {}
-        for dataset in results.under(protocol):
-            if len(dataset.tasks) == len(dataset.about["feature_sets"]) == 1 and not dataset.synthetic:
-                groups.setdefault(tuple(dataset.one_class_methods), []).append(dataset)
+        single = [one for one in results.under(protocol) if len(one.tasks) == len(one.about["feature_sets"]) == 1]
+        groups = group_by((one for one in single if not one.synthetic), lambda one: tuple(one.one_class_methods))
         for number, group in enumerate((group for group in groups.values() if len(group) > 1), 1):
             rows = pd.concat(_rows(dataset, protocol) for dataset in group)
             name = f"f1.{protocol}" + f".{number}" * (number > 1)

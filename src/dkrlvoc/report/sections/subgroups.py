@@ -3,6 +3,7 @@
 from math import isnan
 from typing import Any
 
+from dkrlvoc.lists import group_by
 from dkrlvoc.report import words
 from dkrlvoc.report.blocks import Block, Cell, Row, Section, Table, Text, folded, introduced
 from dkrlvoc.report.cells import metric_cell
@@ -29,11 +30,8 @@ def _is_raised(dataset: Dataset, row: dict[str, Any]) -> bool:
 
 
 def _tables(dataset: Dataset, protocol: str, where: str) -> list[Block]:
-    by_covariate: dict[str, list[dict[str, Any]]] = {}
-    for row in _rows(dataset, protocol):
-        by_covariate.setdefault(row["covariate"], []).append(row)
     tables: list[Block] = []
-    for covariate, own in by_covariate.items():
+    for covariate, own in group_by(_rows(dataset, protocol), lambda row: row["covariate"]).items():
         rows: list[Row] = [
             [
                 row["subgroup"],
