@@ -86,8 +86,9 @@ def score_cases(model: Model, cases: Cohort, reject: float | None = None) -> pd.
         if refusals[name]:
             status, more = "excluded", [refusals[name]]
         else:
-            more = [doubt for doubt in doubts[name] if doubt not in reason] + [known] * int(trained_on)
-            status, more = "warning" if more else status, more + caveats + [UNCALIBRATED] * (name in cut)
+            more = [doubt for doubt in doubts[name] if doubt not in reason] + ([known] if trained_on else [])
+            status = "warning" if more else status
+            more += [*caveats, UNCALIBRATED] if name in cut else caveats
         remarks.append((status, "; ".join(filter(None, [reason, *more]))))
     table.loc[read, ["status", "reason"]] = np.array(remarks, dtype=object).reshape(-1, 2)
     table = table.astype({"group": str, "deviations": str, "visit": "Int64"}).fillna({"group": "", "deviations": ""})

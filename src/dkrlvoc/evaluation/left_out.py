@@ -29,7 +29,9 @@ def left_out_table(study: Study, outcomes: list[Outcome], seed: int) -> pd.DataF
     records: list[dict[str, Any]] = []
     for (task, features), group in grouped(first, ["task", "features"]).items():
         guided, compared = ([fold for fold in group if fold.method == name] for name in (GUIDED, COMPARED))
-        for label in guided[0].left_out if guided and all(fold.left_out for fold in guided) else ():
+        if not guided or not all(fold.left_out for fold in guided):
+            continue
+        for label in guided[0].left_out:
             key = {"task": task, "features": features, "label": label}
             unshown = [replace(fold, **fold.left_out[label]) for fold in guided]
             if reasons := [fold.status for fold in unshown if not fold.has_result]:

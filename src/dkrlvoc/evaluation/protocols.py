@@ -128,10 +128,12 @@ def run_guided_round(
     for task, blank in zip(division.tasks, blanks, strict=True):
         outcome, *adapted = run(task, blank)
         labels = [label for label in task.outlier if label in rows.labels]
-        for label in labels if unseen and outcome.has_result and len(labels) > 1 else ():
+        outcomes += [outcome, *adapted]
+        if not (unseen and outcome.has_result and len(labels) > 1):
+            continue
+        for label in labels:
             (without,) = run(task._replace(outlier=tuple(other for other in labels if other != label)), blank)
             outcome.left_out[label] = {name: getattr(without, name) for name in ("status", "rows", "scores", "flagged")}
-        outcomes += [outcome, *adapted]
     return outcomes
 
 

@@ -64,7 +64,7 @@ class Table:
     @property
     def full_caption(self) -> str:
         marked = any(isinstance(cell, Cell) and cell.text.endswith(UNCALIBRATED) for row in self.rows for cell in row)
-        return self.caption + f" {UNCALIBRATED} Uncalibrated for new patients." * marked
+        return f"{self.caption} {UNCALIBRATED} Uncalibrated for new patients." if marked else self.caption
 
 
 @dataclass

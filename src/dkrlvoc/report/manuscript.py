@@ -23,10 +23,11 @@ def _line(texts: Iterable[str]) -> str:
 
 def latex(table: Table) -> str:
     alignment = "l" * table.word_columns + "r" * (len(table.columns) - table.word_columns)
-    rows = [
-        "\\midrule\n" * (index in table.strong_rows) + _line(cell.text for cell in row)
-        for index, row in enumerate(table.cells)
-    ]
+    rows = []
+    for index, row in enumerate(table.cells):
+        if index in table.strong_rows:
+            rows.append(r"\midrule")
+        rows.append(_line(cell.text for cell in row))
     lines = [
         r"% Needs \usepackage{booktabs,graphicx}.",
         r"\begin{table}",

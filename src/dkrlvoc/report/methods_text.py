@@ -92,7 +92,7 @@ def _preparation(dataset: Dataset) -> list[str]:
     for names in filter(None, dict.fromkeys(map(tuple, scaled.values()))):
         own = [protocol for protocol in protocols if tuple(scaled[protocol]) == names]
         which = "Features" if len(names) == len(sets) else f"The {listed(f'“{name}”' for name in names)} features"
-        sentences.append(f"{which} were z-scored{f' under the {listed(own)} protocol' * (own != protocols)}.")
+        sentences.append(f"{which} were z-scored{f' under the {listed(own)} protocol' if own != protocols else ''}.")
     if own_scale := _among(dataset, SELF_SCALING):
         sentences.append(f"{listed(own_scale)} standardised features as part of the method.")
     return sentences
@@ -145,7 +145,7 @@ def _guided(dataset: Dataset) -> list[str]:
 def _repeated(dataset: Dataset, protocol: str) -> list[str]:
     rows = dataset.by_sample
     repeats = rows["repeat"][rows["protocol"] == protocol].nunique()
-    return [f"Results were averaged over {repeats} repeats."] * (repeats > 1)
+    return [f"Results were averaged over {repeats} repeats."] if repeats > 1 else []
 
 
 def _coarse_search(dataset: Dataset) -> list[str]:
@@ -165,7 +165,7 @@ def _strict(dataset: Dataset) -> list[str]:
     folds = "the folds of an earlier analysis" if reused else f"up to {FOLDS} folds"
     sentences = [
         f"Performance on unseen {people} (the strict protocol) was estimated by nested cross-validation, with {people} "
-        f"divided into {folds}{' and parameters chosen by AUROC in the inner folds' * _has_outliers(dataset)}."
+        f"divided into {folds}{' and parameters chosen by AUROC in the inner folds' if _has_outliers(dataset) else ''}."
     ]
     sentences += _coarse_search(dataset)
     if (dataset.by_sample.query("protocol == 'strict'")["n_train_patients"] == 1).any():
@@ -194,7 +194,9 @@ def _strict(dataset: Dataset) -> list[str]:
         f"{DRAWS:,} bootstrap resamples of the tested {people}, without refitting: percentile intervals, widened in "
         "small samples, for AUROC and F1, and the intervals of Korn and Graubard (1998) for rates."
     )
-    return sentences + ["Comparisons with DKRLVOC were paired."] * (REFERENCE_METHOD in dataset.methods)
+    if REFERENCE_METHOD in dataset.methods:
+        sentences.append("Comparisons with DKRLVOC were paired.")
+    return sentences
 
 
 def _new_site(dataset: Dataset) -> list[str]:
@@ -211,14 +213,15 @@ def _paper(dataset: Dataset) -> list[str]:
         split = "the test set was taken from an earlier analysis"
     else:
         split = f"{share(dataset.splitting.test_size)} of each label's samples were drawn at random for testing"
-        split += ", so that a patient could contribute to both training and testing" * dataset.has_repeated_patients
+        if dataset.has_repeated_patients:
+            split += ", so that a patient could contribute to both training and testing"
     sentences = [
         f"Under the protocol of Gautam et al. (2020) (the paper protocol), {split}. The threshold was set on the "
         "training targets' own scores."
     ]
     if _has_outliers(dataset):
         criterion = "F1" if dataset.fitting.conventions == "equations" else "the geometric mean of precision and recall"
-        but = ", other than Ensemble's members," * ("ensemble" in dataset.methods)
+        but = ", other than Ensemble's members," if "ensemble" in dataset.methods else ""
         sentences.append(
             f"The share of training targets to reject and the parameters{but} were chosen by "
             f"cross-validated {criterion}."
@@ -232,7 +235,9 @@ def _evaluation(dataset: Dataset) -> list[str]:
     notes = (note for joined in dataset.by_sample["note"].unique() for note in joined.split("; "))
     if shortcuts := [note for note in dict.fromkeys(notes) if note and not note.startswith(SAME_MODEL)]:
         sentences.append(f"Some fits departed from this procedure ({'; '.join(shortcuts)}).")
-    return sentences + ["F1, precision and recall took the target class as positive."] * _has_outliers(dataset)
+    if _has_outliers(dataset):
+        sentences.append("F1, precision and recall took the target class as positive.")
+    return sentences
 
 
 def methods_paragraphs(datasets: list[Dataset], versions: dict[str, str]) -> dict[str, list[str]]:

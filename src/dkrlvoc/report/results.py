@@ -192,8 +192,8 @@ class Dataset:
 
     @property
     def headline_methods(self) -> list[str]:
-        wanted = dict.fromkeys([self.headline.method, *[GUIDED] * bool(self.guided()), REFERENCE_METHOD, ACCEPT_ALL])
-        return [method for method in wanted if method in self.methods]
+        wanted = dict.fromkeys([self.headline.method, GUIDED, REFERENCE_METHOD, ACCEPT_ALL])
+        return [method for method in wanted if method in (self.methods if self.guided() else self.one_class_methods)]
 
     def result(self, level: str = "sample", **changes: str) -> Result:
         """The headline's result, or that of another `task`, `features`, `protocol` or `method`."""

@@ -33,18 +33,18 @@ def _lines(dataset: Dataset, said: set[str]) -> list[str]:
     where = places.get(headline.protocol, "the paper's protocol")
     lines = wrap(f"{dataset.name}: {headline.task}, {headline.features} features, {where}", WIDTH)
     for level in dataset.levels:
-        lines += [f"  By {words.level_name(dataset, level)}"] * (len(dataset.levels) > 1)
+        if len(dataset.levels) > 1:
+            lines.append(f"  By {words.level_name(dataset, level)}")
         results = (dataset.result(level, method=method) for method in dataset.headline_methods)
         lines += [_row(result) for result in results if result.tested]
     if guided := dataset.guided():
         seen = words.counted(guided["n_labelled_patients"], f"labelled outlier {words.patient(dataset)}")
         lines.append(f"  guided is not a one-class method: it also learnt from {seen}.")
-    remarks = [verdict.answer(dataset)] * (words.estimate(dataset.result(), "false_alarm_rate") == words.MISSING)
-    for remark in (
-        remarks + [caution for caution in verdict.cautions(dataset) if caution not in said] + verdict.advice(dataset)
-    ):
-        lines += wrap(remark, WIDTH, initial_indent="  ! ", subsequent_indent="    ")
-    lines += [line for block in on_own_split(dataset) + on_outside_cohort(dataset) for line in _plain(block)]
+    remarks = [caution for caution in verdict.cautions(dataset) if caution not in said] + verdict.advice(dataset)
+    if words.estimate(dataset.result(), "false_alarm_rate") == words.MISSING:
+        remarks.insert(0, verdict.answer(dataset))
+    for block in [Bullets(remarks), *on_own_split(dataset), *on_outside_cohort(dataset)]:
+        lines += _plain(block)
     return [f"{line:<{WIDTH}} [synthetic]" for line in lines] if dataset.synthetic else lines
 
 

@@ -77,8 +77,9 @@ def join_rows(
         return _settle(scan, [*listed, *own], own, needs_label) if listed or own else []
 
     unlisted, spare = join(scans, [row for sheet in sheets for row in sheet.rows], rows_of)
-    for scan in unlisted if needs_label else []:
-        scan.exclude(Reason.NO_LABEL, "has no row in a table with labels")
+    if needs_label:
+        for scan in unlisted:
+            scan.exclude(Reason.NO_LABEL, "has no row in a table with labels")
     return spare, scanned
 
 

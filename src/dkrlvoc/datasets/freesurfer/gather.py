@@ -109,7 +109,8 @@ def _require_columns(
     needed = {name: "where" if name in source.where else "covariates" for name in covariates}
     # The label of new cases is the model's, and optional.
     for key in ("id", "group") if cases else ("label", *COLUMN_KEYS):
-        needed |= {name: key} if (name := getattr(cases or source, key)) else {}
+        if column := getattr(cases or source, key):
+            needed[column] = key
     for name, key in needed.items():
         if any(sheet.find(name) for sheet in sheets + tables):
             continue

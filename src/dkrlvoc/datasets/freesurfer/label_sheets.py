@@ -90,7 +90,9 @@ def visit_rows(
 
 def _covariates(sheet: Sheet, types: Mapping[str, str], of_adni: bool) -> pd.DataFrame:
     values = read_covariates(sheet, present(sheet, types), known=adni.MISSING_CODES if of_adni else ())
-    for name in values if of_adni else ():
+    if not of_adni:
+        return values
+    for name in values:
         values[name] = adni.without_gaps(values[name])
         if pd.api.types.is_float_dtype(values[name]):
             values[name] = adni.ages_at_visits(sheet, sheet.require(name, "covariates"), values[name])

@@ -133,10 +133,9 @@ def _note_on_sizes(sizes: list[tuple[int, int]]) -> list[str]:
 
 def _feature_table(name: str, images: list[ImageSample], shards: Sequence[Shard]) -> pd.DataFrame:
     # A shard in which no image could be used may know no columns.
-    columns, *others = dict.fromkeys(tuple(shard["columns"][name]) for shard in shards if shard["columns"][name]) or [
-        ()
-    ]
-    if others:
+    known = {tuple(shard["columns"][name]) for shard in shards if shard["columns"][name]}
+    if len(known) > 1:
         raise InputError(f"The function of `{name}` must give the same features for every image, and does not.")
+    columns = next(iter(known), ())
     rows = np.array([image.features[name] for image in images], dtype=np.float64)
     return pd.DataFrame(rows.reshape(len(images), len(columns)), columns=list(columns), copy=False)

@@ -39,10 +39,12 @@ def extract_with_tiles(
     Each of those has `measures` that are typical of its tiles, their `boxes`, and a matrix of `features` for each set.
     """
     cut: dict[str, dict[str, Any]] = {}
-    for path in paths if tiling else ():
+    if not tiling:
+        return extract(paths, sets, workers, progress) | {"cut": cut}
+    for path in paths:
         try:
             with open_large(path) as picture:
-                if tiling and is_to_cut(picture, tiling):
+                if is_to_cut(picture, tiling):
                     cut[str(path)] = _cut(picture, tiling, sets, workers)
                     progress()
         except UnreadableImage as error:

@@ -83,8 +83,9 @@ def _roles(source: Table, table: Sheet, sheets: list[Sheet]) -> Roles:
     label = anywhere(source.label or ("label" if any(sheet.find("label") for sheet in sheets) else None), "label")
     types = settle_types([table, *sheets], source.covariate_types())
     types = settle_types([table, *sheets], source.wanted_columns() | types, "where")
-    for sheet in sheets if not label else ():
-        check_unlabelled(sheet, [sheet.find(name) for name in (id_column, group, *types)])
+    if not label:
+        for sheet in sheets:
+            check_unlabelled(sheet, [sheet.find(name) for name in (id_column, group, *types)])
     return Roles(
         id_column, group, label, source.visit and table.require(source.visit, "visit"), source.label_map, types
     )

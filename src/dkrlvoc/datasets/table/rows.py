@@ -45,8 +45,9 @@ def assemble(
             rows[position].exclude(RowReason.EMPTY)
         first = values.columns[gaps[position].argmax()]
         text = f"{missing[position]} of {width} values missing, first {first}"
-        too_many = "; with over half missing, it is neither trained on nor scored" * int(2 * missing[position] > width)
-        rows[position].warn(RowReason.GAPS, text + too_many)
+        if 2 * missing[position] > width:
+            text += "; with over half missing, it is neither trained on nor scored"
+        rows[position].warn(RowReason.GAPS, text)
     _exclude_repeats(rows, values.to_numpy())
 
     kept = np.array([row.usable for row in rows])

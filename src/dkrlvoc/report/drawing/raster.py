@@ -22,7 +22,7 @@ _ANCHORS = {"start": "ls", "middle": "ms", "end": "rs"}
 
 @cache
 def _font(size: float, bold: bool) -> ImageFont.FreeTypeFont:
-    file = f"{get_data_path()}/fonts/ttf/DejaVuSans{'-Bold' * bold}.ttf"
+    file = f"{get_data_path()}/fonts/ttf/DejaVuSans{'-Bold' if bold else ''}.ttf"
     return ImageFont.truetype(file, ZOOM * _FONT_SCALE * size, layout_engine=ImageFont.Layout.BASIC)
 
 

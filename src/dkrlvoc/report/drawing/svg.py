@@ -31,21 +31,19 @@ def _path(points: Sequence[Point], step: str = "L") -> str:
 def _element(shape: Shape) -> str:
     match shape:
         case Line(points, colour, width, dashed):
-            dashes = ' stroke-dasharray="4 3"' * dashed
+            dashes = ' stroke-dasharray="4 3"' if dashed else ""
             return f'<path d="{_path(points)}" fill="none" stroke="{colour}" stroke-width="{width}"{dashes}/>'
         case Area(points, fill, edge, width, opacity, rounded, tip):
             outline = _path(curve_of(points), "Q") if rounded else _path(points)
-            paint = f' stroke="{edge}" stroke-width="{width}"' * bool(edge) + f' fill-opacity="{opacity}"' * (
-                opacity < 1
-            )
-            return (
-                f'<path d="{outline}Z" fill="{fill}"{paint}>' + f"<title>{_text(tip)}</title>" * bool(tip) + "</path>"
-            )
+            stroke = f' stroke="{edge}" stroke-width="{width}"' if edge else ""
+            faded = f' fill-opacity="{opacity}"' if opacity < 1 else ""
+            title = f"<title>{_text(tip)}</title>" if tip else ""
+            return f'<path d="{outline}Z" fill="{fill}"{stroke}{faded}>{title}</path>'
         case Dot((x, y), colour, radius, hollow):
             fill = WHITE if hollow else colour
             return f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{radius}" fill="{fill}" stroke="{colour}"/>'
         case Label((x, y), text, anchor, size, colour, bold):
-            font = f'font-size="{size}" fill="{colour}"' + ' font-weight="bold"' * bold
+            font = f'font-size="{size}" fill="{colour}"' + (' font-weight="bold"' if bold else "")
             return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}" {font}>{_text(text)}</text>'
         case Photo((x, y), width, height, image):
             return (

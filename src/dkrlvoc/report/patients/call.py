@@ -34,7 +34,8 @@ def capitalised(text: str) -> str:
 def furthest(batch: Batch, case: Case) -> str:
     first = batch.features_of(case).head(MOST_NAMED)
     return "; ".join(
-        name + f" {words.signed(z)} SD" * pd.notna(z) for name, z in zip(first["name"], first["z"], strict=True)
+        name if pd.isna(z) else f"{name} {words.signed(z)} SD"
+        for name, z in zip(first["name"], first["z"], strict=True)
     )
 
 
@@ -63,7 +64,8 @@ def _findings(batch: Batch, patient: Patient) -> str:
         return ""
     first = flagged.head(MOST_NAMED).itertuples()
     names = [f"{one.name} ({'low' if one.value < one.expected else 'high'})" for one in first]
-    names += [f"{len(flagged) - MOST_NAMED} more"] * (len(flagged) > MOST_NAMED)
+    if len(flagged) > MOST_NAMED:
+        names.append(f"{len(flagged) - MOST_NAMED} more")
     start = "Outside" if call_word(patient.call["flagged"]) == "flagged" else "Taken singly, outside"
     return f" {start} the expected range: {words.listed(names)}."
 

@@ -124,7 +124,7 @@ def _table(batch: Batch, patient: Patient, noun: str, with_values: bool) -> Tabl
         )
     if not shown["z"].abs().dropna().is_monotonic_decreasing:
         caption += f" One that is out of line with this person's other {noun}s ranks higher than by SD alone."
-    columns = [capitalised(noun), *["Measured", "Expected"] * with_values, "SD away", "Centile"]
+    columns = [capitalised(noun), *(["Measured", "Expected"] if with_values else []), "SD away", "Centile"]
     return Table(caption, columns, rows, strong_rows=np.flatnonzero(is_flagged[: len(rows)]).tolist())
 
 
@@ -134,14 +134,17 @@ def findings(batch: Batch, patient: Patient, with_values: bool) -> list[Block]:
     flagged = set(features.index[features["flagged"].to_numpy()])
     brain = brain_panels(features["z"].to_dict(), COLOUR_STEPS, "expected", flagged)
     noun = "measure" if brain else "feature"
-    which = f", in the most unusual {batch.kind.unit}" * (len(patient.cases) > 1 and not patient.has_visits)
+    which = f", in the most unusual {batch.kind.unit}" if len(patient.cases) > 1 and not patient.has_visits else ""
     blocks: list[Block] = [Heading(f"What stands out{which}"), _table(batch, patient, noun, with_values)]
     if not with_values:
         return blocks
     if charts := [chart for name in features.index[:MOST_CHARTS] for chart in _centile_chart(batch, patient, name)]:
         caption = f"The line is the median of {batch.reference}; the bands hold its middle half, and 95%."
-        caption += " Volumes are for a head of this size." * (bool(brain) and bool(patient.shown.get("tiv")))
-        blocks.append(Figure(caption + " Rings are earlier visits." * patient.has_visits, charts))
+        if brain and patient.shown.get("tiv"):
+            caption += " Volumes are for a head of this size."
+        if patient.has_visits:
+            caption += " Rings are earlier visits."
+        blocks.append(Figure(caption, charts))
     elif not brain:
         blocks.append(
             Figure(

@@ -55,14 +55,15 @@ def _list(batch: Batch, patients: dict[str, Patient], warning: str) -> list[Bloc
     rows: list[Row] = [
         [
             Cell(patient.call["group"], link=anchor),
-            call_word(patient.call["flagged"]) + ", not calibrated" * (not patient.call["calibrated"]),
+            call_word(patient.call["flagged"]) + ("" if patient.call["calibrated"] else ", not calibrated"),
             furthest(batch, patient.shown),
             p_text(patient.call["patient_p_value"]),
         ]
         for anchor, patient in patients.items()
     ]
     caption = "The most unusual first."
-    caption += f" Only these {len(rows):,} have a page; the tables of scores have all." * (len(rows) < len(summary))
+    if len(rows) < len(summary):
+        caption += f" Only these {len(rows):,} have a page; the tables of scores have all."
     blocks: list[Block] = [Text(counts, "lead"), Bullets([warning] if warning else [], "caution")]
     blocks.append(Table(caption, ["Patient", "Call", "Furthest from expected", "p"], rows, 3))
     if len(left_out := batch.scored[batch.scored["anomaly_score"].isna()]):

@@ -34,10 +34,11 @@ def pictures(batch: Batch, patient: Patient) -> list[Block]:
         if case["sample"] not in batch.tiles and (picture := batch.kind.case_picture(case["source"])) is not None
     ]
     blocks = [block for case in patient.cases if case["sample"] in batch.tiles for block in heat_map(batch, case)]
+    if len(panels) > 1:
+        blocks.append(Heading(f"{capitalised(batch.kind.unit)}s, from the most to the least unusual"))
     if panels:
-        title = f"{capitalised(batch.kind.unit)}s, from the most to the least unusual"
         caption = f"A lower p is more unusual. Staining, focus or a fold can cause that, as well as disease.{others}"
-        blocks += [*[Heading(title)] * (len(panels) > 1), Figure(caption, panels)]
+        blocks.append(Figure(caption, panels))
     return blocks
 
 

@@ -1,12 +1,14 @@
 """F1 by method, in the paper's layout."""
 
+from itertools import compress
+
 import pandas as pd
 
 from dkrlvoc.evaluation.f1_table import f1_table
 from dkrlvoc.evaluation.outcomes import ACCEPT_ALL
 from dkrlvoc.lists import group_by
 from dkrlvoc.report import words
-from dkrlvoc.report.blocks import UNCALIBRATED, Block, Cell, Row, Section, Table, Text, folded, introduced
+from dkrlvoc.report.blocks import UNCALIBRATED, Block, Row, Section, Table, Text, folded, introduced
 from dkrlvoc.report.cells import heat_cell
 from dkrlvoc.report.results import Dataset, Results
 
@@ -23,8 +25,10 @@ def _table(name: str, caption: str, metrics: pd.DataFrame, key: str, pooled: set
     table = f1_table(metrics, metrics["task"].isin(pooled), [key])
     rows: list[Row] = []
     for label, values, marks in zip(table.names[key], table.f1.to_numpy(), table.uncalibrated.to_numpy(), strict=True):
-        cells = zip(map(heat_cell, values), marks.tolist(), strict=True)
-        rows.append([label, *(Cell(cell.text + UNCALIBRATED * marked, shade=cell.shade) for cell, marked in cells)])
+        cells = list(map(heat_cell, values))
+        for cell in compress(cells, marks):
+            cell.text += UNCALIBRATED
+        rows.append([label, *cells])
     *rows, average = rows
     # What the average leaves out on purpose stands below it.
     parts, wholes = ([row for row in rows if (row[0] in pooled) == wanted] for wanted in (False, True))
@@ -57,6 +61,6 @@ def f1_by_dataset(results: Results) -> Section:
         groups = group_by((one for one in single if not one.synthetic), lambda one: tuple(one.one_class_methods))
         for number, group in enumerate((group for group in groups.values() if len(group) > 1), 1):
             rows = pd.concat(_rows(dataset, protocol) for dataset in group)
-            name = f"f1.{protocol}" + f".{number}" * (number > 1)
+            name = f"f1.{protocol}.{number}" if number > 1 else f"f1.{protocol}"
             blocks += _table(name, f"F1 in percent, {protocol} protocol.", rows, "dataset", set())
     return Section("f1", "F1 of each dataset", introduced([OPENING], blocks))

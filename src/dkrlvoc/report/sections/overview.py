@@ -68,7 +68,7 @@ def overview(results: Results) -> Chapter:
     datasets = results.datasets
     with_guided = any(dataset.guided() for dataset in datasets)
     names = words.listed(dict.fromkeys(words.method_name(dataset.headline.method) for dataset in datasets), "or")
-    methods = [names, *[f"{words.method_name(GUIDED)}, shown some outliers"] * with_guided]
+    methods = [names, f"{words.method_name(GUIDED)}, shown some outliers"] if with_guided else [names]
     table = Table(
         "Each dataset's main result. Small figures are 95% intervals.",
         ["Dataset", "Tested on", *[words.METRIC_NAMES[metric] for metric in METRICS] * len(methods)],

@@ -27,7 +27,7 @@ def on_own_split(dataset: Dataset) -> list[Block]:
         text = f"{where}, there is no result: {scrubbed(result['status'], dataset).rstrip('.')}."
     blocks: list[Block] = [Heading("On your own split"), Text(text)]
     if both := own.patients_on_both_sides:
-        share = f"{'Up to ' * (own.draws > 1)}{counted(both, 'patient')} {'lies' if both == 1 else 'lie'}"
+        share = f"{'Up to ' if own.draws > 1 else ''}{counted(both, 'patient')} {'lies' if both == 1 else 'lie'}"
         return [
             *blocks,
             Bullets([f"{share} on both sides, so these figures are too good for new patients."], "caution"),

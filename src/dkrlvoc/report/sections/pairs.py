@@ -69,11 +69,9 @@ def _blocks(dataset: Dataset) -> list[Block]:
     blocks: list[Block] = []
     if "paper" in protocols:
         opening = Text("The paper's own result is F1 for each pair on wavelet features, so that comes first.")
-        blocks += introduced(
-            [opening] * (theirs != own), _figure(dataset, "paper", theirs, f"pairs.{dataset.name}.paper")
-        )
+        blocks = _figure(dataset, "paper", theirs, f"pairs.{dataset.name}.paper")
         if theirs != own:
-            blocks += _figure(dataset, "paper", own, f"pairs.{dataset.name}.paper.{own}")
+            blocks = introduced([opening], blocks) + _figure(dataset, "paper", own, f"pairs.{dataset.name}.paper.{own}")
     if "strict" in protocols:
         blocks += _figure(dataset, "strict", own, f"pairs.{dataset.name}.strict")
     rows, columns = (

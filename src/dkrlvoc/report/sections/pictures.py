@@ -34,7 +34,7 @@ def _example(dataset: Dataset, row: dict[str, Any]) -> Panel:
         facts.append("target" if label in dataset.tasks[row["task"]]["target"] else "outlier")
     if pd.notna(row["flagged"]):
         facts.append("flagged" if row["flagged"] else "not flagged")
-    name = dataset.facts.label_words.get(label, label) * (label != UNLABELLED)
+    name = "" if label == UNLABELLED else dataset.facts.label_words.get(label, label)
     return _panel(dataset, row, [name, ", ".join(facts), row["sample"] if dataset.show_participants else ""])
 
 
@@ -52,8 +52,8 @@ def _extremes(dataset: Dataset) -> list[Block]:
     title, first = f"{dataset.title}: the most and least typical {facts.unit}s", rows[0]
     ranking = f"{words.method_name(first['method'])} on {first['task']}, {first['features']} features"
     caption = (
-        f"{title}{f', as ranked by {ranking}' * bool(first['task'])}. An outlier among the most typical looks like the "
-        f"targets to the model. {facts.pictures} {facts.picture_credit}"
+        f"{title}{f', as ranked by {ranking}' if first['task'] else ''}. An outlier among the most typical looks like "
+        f"the targets to the model. {facts.pictures} {facts.picture_credit}"
     )
     return [Figure(caption, panels, f"images.{dataset.name}", title, 5 * WIDTH)]
 

@@ -86,7 +86,9 @@ def problems(dataset: Dataset) -> Section:
     counts, failed = dataset.about["qc"], dataset.has_failure
     results = _results(dataset)
     gist = [f"{counts[status]:,} {name.lower()}" for status, name in STATUSES.items() if counts[status]]
-    gist += [words.counted(len(notes), "note")] * bool(notes)
-    gist += ["a method failed" if failed else "some results are missing or need care"] * bool(results)
+    if notes:
+        gist.append(words.counted(len(notes), "note"))
+    if results:
+        gist.append("a method failed" if failed else "some results are missing or need care")
     blocks = [Text(_counts(dataset)), Bullets(notes), *_inputs(dataset), *results]
     return Section("problems", "Problems and exclusions", blocks, failed or bool(notes), ", ".join(gist) or "none")

@@ -82,7 +82,9 @@ def record(results: Results) -> Chapter:
     texts = methods_paragraphs(results.datasets, dict(versions.to_numpy()))
     methods: list[Block] = []
     for title, paragraphs in texts.items():
-        methods += [*[Heading(title)] * (len(texts) > 1), *(Text(paragraph, "paste") for paragraph in paragraphs)]
+        if len(texts) > 1:
+            methods.append(Heading(title))
+        methods += [Text(paragraph, "paste") for paragraph in paragraphs]
     cited = references(results.datasets, " ".join(chain(*texts.values())))
     methods += [Heading("References"), Bullets(cited)]
     settings: list[Block] = [
