@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from dkrlvoc.arrays import Array
-from dkrlvoc.datasets.feature_words import feature_words
-from dkrlvoc.datasets.freesurfer.morphometry import FEATURE_SETS
+from dkrlvoc.datasets.feature_words import words_in_tables
 from dkrlvoc.methods.focal import focal_deviations, learn_focal
 from dkrlvoc.selection.calibration import FOLDS, HeldOut, hold_out
 from dkrlvoc.selection.folds import patient_weights
@@ -50,19 +49,9 @@ def learn_explanation(
     return *_learn(X, types, signs, patients), hold_out(worst, X[:, : len(signs)], patients, FOLDS // 2, FOLDS)[0]
 
 
-def _short_name(name: str) -> str:
-    """One of the paper's brain features, in FreeSurfer's words."""
-    block, region = name.split("_", 1)
-    region = region.replace("-", " ").replace("_", " ")
-    if block == "volume":
-        return " ".join(word if word.isupper() else word.lower() for word in region.split())
-    return f"{region} {'white matter' if block == 'wm' else 'thickness'}"
-
-
 def explain(z: Array, sizes: Array, constant: Array, names: Sequence[str]) -> list[str]:
     """For each row, such as "hippocampus −3.1 SD; amygdala −2.4 SD". `sizes` are the features' `unusualness`."""
-    # A model of the paper's features writes the same table in every release.
-    labels = list(map(_short_name, names) if set(names) <= set(FEATURE_SETS["all"]) else feature_words(names).values())
+    labels = words_in_tables(names)
 
     def phrase(feature: int, value: float) -> str:
         # A feature that never varied in training has no SD, so its difference is in its own units.
