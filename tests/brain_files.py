@@ -9,12 +9,12 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from dkrlvoc.datasets.covariates import covariate_types
 from dkrlvoc.datasets.freesurfer import loading
 from dkrlvoc.datasets.freesurfer.kind import FreeSurfer
 from dkrlvoc.datasets.freesurfer.stats import parse_stats
 from dkrlvoc.datasets.keys import Cases
 from dkrlvoc.demo.brains import write_brains
+from dkrlvoc.evaluation.design import covariate_levels, covariate_types
 
 
 def load(keys):
@@ -124,4 +124,8 @@ def saved(folder, table, sheet=None, name="brains.csv", **keys):
 def recipe_of(cohort, features="all"):
     """As a model keeps it."""
     own = {"feature_set": features, "feature_names": list(cohort.features[features])}
-    return json.loads(json.dumps(cohort.recipe)) | own | {"covariates": covariate_types(cohort.covariates)}
+    return (
+        json.loads(json.dumps(cohort.recipe))
+        | own
+        | {"covariates": covariate_types(covariate_levels(cohort.covariates))}
+    )

@@ -77,10 +77,6 @@ def _is_no_level(cell: str) -> bool:
     return cell != "-" and is_placeholder(cell)
 
 
-def covariate_types(covariates: pd.DataFrame) -> dict[str, str]:
-    return {name: "number" if pd.api.types.is_float_dtype(cells) else "text" for name, cells in covariates.items()}
-
-
 def choose_subgroup(samples: Sequence[Sample], source: SheetSource, types: Types) -> dict[str, str]:
     """Set aside the samples that `where` does not keep. Returns the `types` without the columns read only for that."""
     for name, wanted in source.where.items():
