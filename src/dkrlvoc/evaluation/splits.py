@@ -38,7 +38,7 @@ def random_stream(seed: int, *purpose: object) -> np.random.Generator:
 def unit_groupings(cohort: Cohort) -> list[Array]:
     """Patients, slides and single samples, each joined wherever samples are identical."""
     identical = equal_rows(np.hstack([table.to_numpy(float) for table in cohort.features.values()]))
-    return [linked(cohort.samples[level].to_numpy(str), identical) for level in ("group", "slide", "sample")]
+    return [linked(cohort.samples[unit].to_numpy(str), identical) for unit in ("group", "slide", "sample")]
 
 
 def target_strata(labels: Array, is_target: Array) -> Array:

@@ -40,12 +40,12 @@ class Job:
         if not draft:
             shutil.rmtree(scratch)
 
-    def log_error(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+    def log_error(self, error_type: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         if isinstance(error, InputError):
             print(f"{ERROR_PREFIX}{error}")
         else:
             print_exception(error, file=sys.stdout)
-            print(f"{ERROR_PREFIX}{kind.__name__}: {error} (details in {self.log})")
+            print(f"{ERROR_PREFIX}{error_type.__name__}: {error} (details in {self.log})")
 
 
 def start(snakemake: Any) -> Job:

@@ -18,5 +18,5 @@ def write_page(path: Path, template: str, chapters: Sequence[Chapter], **values:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"kind": lambda block: type(block).__name__, "svg": svg.inline}
+    templates.filters |= {"type": lambda block: type(block).__name__, "svg": svg.inline}
     write_text(path, templates.get_template(template).render(chapters=chapters, **values))

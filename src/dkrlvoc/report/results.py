@@ -129,7 +129,7 @@ class Dataset:
         return self.about["patients"] < self.about["samples"]
 
     @property
-    def levels(self) -> list[str]:
+    def counted_by(self) -> list[str]:
         """What the answer counts, the most important first."""
         by_patient = self.headline.protocol != "paper" and self.result().has_repeated_patients
         return ["patient", "sample"] if by_patient else ["sample"]
@@ -137,7 +137,7 @@ class Dataset:
     @property
     def lead_level(self) -> str:
         """Patients, unless there were too few to make a call on one."""
-        return next((level for level in self.levels if self.result(level).has_calls), "sample")
+        return next((level for level in self.counted_by if self.result(level).has_calls), "sample")
 
     @property
     def has_failure(self) -> bool:

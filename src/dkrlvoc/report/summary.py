@@ -32,8 +32,8 @@ def _lines(dataset: Dataset, said: set[str]) -> list[str]:
     places = {"strict": f"unseen {words.patient(dataset)}s", "new_site": "unseen sites"}
     where = places.get(headline.protocol, "the paper's protocol")
     lines = wrap(f"{dataset.name}: {headline.task}, {headline.features} features, {where}", WIDTH)
-    for level in dataset.levels:
-        if len(dataset.levels) > 1:
+    for level in dataset.counted_by:
+        if len(dataset.counted_by) > 1:
             lines.append(f"  By {words.level_name(dataset, level)}")
         results = (dataset.result(level, method=method) for method in dataset.headline_methods)
         lines += [_row(result) for result in results if result.tested]

@@ -161,7 +161,7 @@ def cautions(dataset: Dataset) -> list[str]:
             sentences.append(
                 f"There were clearly more false alarms than the {words.share(dataset.fitting.reject)} aimed at."
             )
-        if dataset.lead_level != dataset.levels[0] and not isnan(result["false_alarm_rate"]):
+        if dataset.lead_level != dataset.counted_by[0] and not isnan(result["false_alarm_rate"]):
             sentences.append("No call is made on a patient as a whole: there were too few training patients for that.")
         if dataset.should_name_patients:
             sentences.append(

@@ -11,14 +11,17 @@ def _table(dataset: Dataset) -> Table:
     rows: list[Row] = [
         [
             words.method_name(method),
-            *(cell for level in dataset.levels for cell in metric_cells(dataset.result(level, method=method))),
+            *(cell for level in dataset.counted_by for cell in metric_cells(dataset.result(level, method=method))),
         ]
         for method in dataset.headline_methods
     ]
-    groups = [("", 1), *((f"By {words.level_name(dataset, level)}", len(METRIC_COLUMNS)) for level in dataset.levels)]
+    groups = [
+        ("", 1),
+        *((f"By {words.level_name(dataset, level)}", len(METRIC_COLUMNS)) for level in dataset.counted_by),
+    ]
     caption = f"{words.subject(dataset)}, {dataset.headline.protocol} protocol."
-    columns = ["Method", *METRIC_COLUMNS * len(dataset.levels)]
-    return Table(caption, columns, rows, groups=groups if len(dataset.levels) > 1 else [], strong_rows=[0])
+    columns = ["Method", *METRIC_COLUMNS * len(dataset.counted_by)]
+    return Table(caption, columns, rows, groups=groups if len(dataset.counted_by) > 1 else [], strong_rows=[0])
 
 
 def answer(dataset: Dataset, datasets: list[Dataset]) -> list[Block]:
