@@ -41,9 +41,9 @@ def measure(tested: Tested, weights: Array | None = None) -> dict[str, Array]:
     counts = weights @ np.column_stack([kept * ~outlier, kept * outlier, ~outlier, outlier])
     metrics = decision_metrics(*counts.T) | {"auroc": auroc(tested.scores, outlier, weights)}
     for name, values in metrics.items():
-        if (name != "auroc" and np.isnan(kept).any()) or (
-            name not in ("recall", "false_alarm_rate") and not outlier.any()
-        ):
+        lacks_calls = name != "auroc" and np.isnan(kept).any()
+        lacks_outliers = name not in ("recall", "false_alarm_rate") and not outlier.any()
+        if lacks_calls or lacks_outliers:
             metrics[name] = np.full_like(values, np.nan)
     return metrics
 

@@ -75,11 +75,9 @@ def why_not_evaluable(is_target: Array, division: Round) -> str:
     if (is_target & division.train).sum() < 2:
         return f"fewer than 2 {name} samples are left to train on"
     # The sites are pooled, so one of them may have outliers only.
-    return (
-        ""
-        if division.test[is_target].any() or division.protocol == NEW_SITE
-        else f"the test set holds no {name} sample"
-    )
+    if not division.test[is_target].any() and division.protocol != NEW_SITE:
+        return f"the test set holds no {name} sample"
+    return ""
 
 
 def note_on_gaps(cohort: Cohort, labels: Array, wanted: tuple[str, ...]) -> str:

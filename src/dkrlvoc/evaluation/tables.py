@@ -192,14 +192,12 @@ def parameters_table(outcomes: list[Outcome]) -> pd.DataFrame:
     def cell(value: Any) -> Any:
         return json.dumps(value) if isinstance(value, list | dict | None) else value
 
+    columns = [*KEY, "fold", "scoring", "cv_score"]
     records = [
-        _key(outcome, [*KEY, "fold", "scoring", "cv_score"])
-        | {name: cell(value) for name, value in outcome.params.items()}
+        _key(outcome, columns) | {name: cell(value) for name, value in outcome.params.items()}
         for outcome in _fitted(outcomes)
     ]
-    return (
-        pd.DataFrame(records, dtype=object) if records else pd.DataFrame(columns=[*KEY, "fold", "scoring", "cv_score"])
-    )
+    return pd.DataFrame(records, dtype=object) if records else pd.DataFrame(columns=columns)
 
 
 def timings_table(outcomes: list[Outcome]) -> pd.DataFrame:

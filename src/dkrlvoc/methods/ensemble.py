@@ -140,11 +140,9 @@ class Ensemble(Directed):
         return _with_focal_loss(state, X, scores) + _guard(state, X)
 
     def for_fewer_rows(self, share: float) -> Params:
-        return (
-            {}
-            if self.members is None
-            else {"members": [members.with_C_times(1 / share, name) for name in self.members]}
-        )
+        if self.members is None:
+            return {}
+        return {"members": [members.with_C_times(1 / share, name) for name in self.members]}
 
     def training_scores(self, state: State, X: Array) -> Array:
         scores = _surprises(state["references"], state["left_out"]).mean(axis=0)

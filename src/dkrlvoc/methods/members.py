@@ -38,13 +38,9 @@ NAME = re.compile(
 def library(directed: bool) -> list[str]:
     """The members that the search chooses among. Ties go to the first."""
     sides = ("", ":reverse") if directed else ("",)
+    shares = (0.1, 0.05, 0.075, 0.125, 0.15) if directed else (0.1,)
     return [
-        *(
-            f"deviation:{share}{side}"
-            for side in sides
-            for share in (0.1, 0.05, 0.075, 0.125, 0.15)
-            if directed or share == 0.1
-        ),
+        *(f"deviation:{share}{side}" for side, share in product(sides, shares)),
         *(f"neighbours:{space}" for space in SPACES),
         *(":".join(parts) for parts in product(KERNEL_SCORES, SPACES, ("1", "0.5", "2"), ("1", "10", "100"))),
         *WHITENED,
@@ -84,9 +80,9 @@ def _plan(members: Sequence[str]) -> dict[str, dict[str, set[str]]]:
 
 
 def _width(separations: Array, space: str, factor: float) -> float:
-    return (
-        factor * (float(separations.mean()) or 1.0) if space == "manhattan" else factor**2 * kernel_width(separations)
-    )
+    if space == "manhattan":
+        return factor * (float(separations.mean()) or 1.0)
+    return factor**2 * kernel_width(separations)
 
 
 def _exact_machine(

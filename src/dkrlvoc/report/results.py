@@ -120,9 +120,9 @@ class Dataset:
     @property
     def pairs(self) -> list[str]:
         """The tasks that set each label of one class against each of the other, whether or not they were run."""
-        return (
-            [f"{one}_vs_{other}" for one, other in product(*self.facts.classes.values())] if self.facts.classes else []
-        )
+        if not self.facts.classes:
+            return []
+        return [f"{one}_vs_{other}" for one, other in product(*self.facts.classes.values())]
 
     @property
     def has_repeated_patients(self) -> bool:
