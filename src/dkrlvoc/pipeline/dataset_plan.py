@@ -52,6 +52,7 @@ class DatasetPlan:
         # A splits.tsv that is the dataset's input is no longer its output.
         self.reuses_own_splits = (self.folder / "splits.tsv").resolve() in map(Path.resolve, self.given_splits)
         self.splits_file = self.folder / ("work/splits.tsv" if self.reuses_own_splits else "splits.tsv")
+        self.n_samples = self._preflight()
 
     @cached_property
     def files(self) -> list[Path]:
@@ -78,9 +79,8 @@ class DatasetPlan:
         state = json.dumps([self.keys, self.must_fetch, fingerprints.of_files(self.inputs())])
         return STATE / "preflight" / fingerprints.digest([state.encode()])
 
-    @cached_property
-    def n_samples(self) -> int:
-        """Finding this out is the preflight check."""
+    def _preflight(self) -> int:
+        """Check the config against the files. Returns the number of samples."""
         if self.demo:
             return 0
         if self.preflight_note.exists():

@@ -33,7 +33,6 @@ class Plan:
         for name, keys in self.config["datasets"].items():
             with about(f"dataset '{name}'"):
                 dataset = DatasetPlan(name, keys, self.output, self.config["demo"], in_parent)
-                dataset.n_samples  # noqa: B018  (runs the preflight check)
             self.datasets[dataset.folder.name] = dataset
 
     def __getitem__(self, wildcards: Any) -> DatasetPlan:
