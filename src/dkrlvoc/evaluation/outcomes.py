@@ -1,6 +1,5 @@
 """What one method did on one task in one round."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -123,14 +122,16 @@ def adapted_copies(outcomes: list[Outcome]) -> list[Outcome]:
 _BY_ROW = ("rows", "scores", "p_values", "flagged", "patient_p_values", "patient_flagged")
 
 
-def save_outcomes(outcomes: Iterable[Outcome], path: str | Path) -> None:
-    records = [dict(vars(outcome)) for outcome in outcomes]
+def joined(outcomes: list[Outcome], name: str) -> Array:
+    """One of the fields by row, end to end."""
+    return np.concatenate([np.empty(0, dtype=int), *(getattr(outcome, name) for outcome in outcomes)])
+
+
+def save_outcomes(outcomes: list[Outcome], path: str | Path) -> None:
     # Thousands of small arrays would each cost an entry in the archive.
-    sizes = [len(record["rows"]) for record in records]
-    joined = {
-        name: np.concatenate([np.empty(0, dtype=int), *(record.pop(name) for record in records)]) for name in _BY_ROW
-    }
-    save_tree(path, {"records": records, "ends": np.cumsum(sizes, dtype=int), "joined": joined})
+    records = [{name: value for name, value in vars(one).items() if name not in _BY_ROW} for one in outcomes]
+    ends = np.cumsum([len(outcome.rows) for outcome in outcomes], dtype=int)
+    save_tree(path, {"records": records, "ends": ends, "joined": {name: joined(outcomes, name) for name in _BY_ROW}})
 
 
 def load_outcomes(path: str | Path) -> list[Outcome]:

@@ -12,7 +12,7 @@ from dkrlvoc.datasets.study import Study
 from dkrlvoc.evaluation import intervals
 from dkrlvoc.evaluation.confounding import Matching
 from dkrlvoc.evaluation.intervals import Tested
-from dkrlvoc.evaluation.outcomes import ACCEPT_ALL, OK, Outcome
+from dkrlvoc.evaluation.outcomes import ACCEPT_ALL, OK, Outcome, joined
 from dkrlvoc.evaluation.splits import random_stream
 from dkrlvoc.lists import group_by
 from dkrlvoc.methods.registry import GUIDED
@@ -57,8 +57,9 @@ class Pooler:
         """Empty unless every fold has a result: the folds that happened to work would be a biased sample."""
         if not any(len(fold.rows) for fold in folds) or not all(fold.has_result for fold in folds):
             return {}
-        names = "rows", "scores", "flagged", "patient_flagged"
-        rows, scores, flagged, calls = (np.concatenate([getattr(fold, name) for fold in folds]) for name in names)
+        rows, scores, flagged, calls = (
+            joined(folds, name) for name in ("rows", "scores", "flagged", "patient_flagged")
+        )
         order = rows.argsort()
         tested = Tested(
             self.is_outlier[folds[0].task][rows[order]], self.patients[rows[order]], scores[order], flagged[order]
@@ -67,7 +68,7 @@ class Pooler:
 
 
 def _by_covariates(folds: list[Outcome], matching: Matching, patients: Array, level: str) -> dict[str, float]:
-    rows, scores = (np.concatenate([getattr(fold, name) for fold in folds]) for name in ("rows", "scores"))
+    rows, scores = joined(folds, "rows"), joined(folds, "scores")
     doubted = [row for fold in folds for row, doubt in zip(fold.rows, fold.doubts, strict=False) if doubt]
     if level == "sample":
         return {"n_uncovered": len(doubted), "auroc_matched": matching.auroc(rows, scores)}
@@ -167,18 +168,15 @@ def predictions_table(study: Study, outcomes: list[Outcome]) -> pd.DataFrame:
     sizes = [len(outcome.rows) for outcome in outcomes]
     keys = pd.DataFrame([_key(outcome) for outcome in outcomes], columns=[*KEY, "fold"])
 
-    def joined(name: str) -> np.ndarray:
-        return np.concatenate([np.empty(0, dtype=int), *(getattr(outcome, name) for outcome in outcomes)])
-
-    samples = study.cohort.samples[["sample", "label", "group"]].iloc[joined("rows")]
+    samples = study.cohort.samples[["sample", "label", "group"]].iloc[joined(outcomes, "rows")]
     table = pd.concat([part.reset_index(drop=True) for part in (keys.loc[keys.index.repeat(sizes)], samples)], axis=1)
     reasons = pd.Series([doubt for one in outcomes for doubt in one.doubts or [""] * len(one.rows)], dtype=str)
     return table.assign(
-        anomaly_score=joined("scores"),
-        p_value=joined("p_values"),
-        flagged=pd.array(joined("flagged").astype(float), dtype="boolean"),
-        patient_flagged=pd.array(joined("patient_flagged").astype(float), dtype="boolean"),
-        patient_p_value=joined("patient_p_values"),
+        anomaly_score=joined(outcomes, "scores"),
+        p_value=joined(outcomes, "p_values"),
+        flagged=pd.array(joined(outcomes, "flagged").astype(float), dtype="boolean"),
+        patient_flagged=pd.array(joined(outcomes, "patient_flagged").astype(float), dtype="boolean"),
+        patient_p_value=joined(outcomes, "patient_p_values"),
         calibrated=np.repeat([outcome.calibrated for outcome in outcomes], sizes).astype(bool) & (reasons == ""),
         reason=reasons,
     )
