@@ -150,10 +150,10 @@ def evaluate(
     cohort = study.cohort
     calls, leading = [], preferred("features", cohort.features)
     for features, protocol in product((name for name in feature_sets if name in cohort.features), protocols):
-        levels = levels_under("paper" if protocol == "sweep" else protocol, cohort)
+        followed = "paper" if protocol == "sweep" else protocol
+        levels, setup = levels_under(followed, cohort), make_setup(fitting, method, cohort, features, followed)
         rows, covariates = Rows.of(cohort, features, levels), cohort.covariates[list(levels)]
         for division in rounds(study, splits, protocol, sweep):
-            setup = make_setup(fitting, method, cohort, features, division.protocol)
             blanks = blank_outcomes(cohort, division, features, method.name)
             given = setup, rows, covariates, division, fitting.seed, blanks
             if not setup.detector.method.learns_outliers:

@@ -1,5 +1,6 @@
 """The figures that Gautam et al. 2020 report."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ import pandas as pd
 import yaml
 
 
+@cache
 def _published() -> dict[str, Any]:
     return yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8"))
 
