@@ -15,7 +15,7 @@ splitting, sweep = Splitting(**params.splitting), params.sweep and Sweep(**param
 fitted = [outcome for path in snakemake.input.outcomes for outcome in load_outcomes(path)]
 outcomes = all_outcomes(study, fitted, params.fitted_as, splits, splitting.protocols, sweep)
 
-tables = dataset_tables(study, outcomes, splitting.seed, params.headline_set)
+tables = dataset_tables(study, outcomes, splitting.seed)
 for path in map(Path, snakemake.output.tables):
     write_tsv(tables[path.stem], path)
 # Those of feature sets that the config no longer names.

@@ -16,7 +16,7 @@ from dkrlvoc.pipeline.steps.tabulate import all_outcomes, dataset_tables
 def tables_of(study, spec, protocol="strict"):
     fitted = outcomes_of(study, spec, "deviation", protocol)
     everything = all_outcomes(study, fitted, {"deviation": "deviation"}, splits_for(study, spec), [protocol], None)
-    tables = dataset_tables(study, everything, 0, "all")
+    tables = dataset_tables(study, everything, 0)
     return {
         name: table.query("method == 'deviation'") if "method" in table else table for name, table in tables.items()
     }

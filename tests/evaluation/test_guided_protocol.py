@@ -76,6 +76,12 @@ def test_a_label_is_left_out_of_training_and_compared_on_the_same_samples(tmp_pa
         assert found["rare", method, "detection_rate"] == pd.concat(flags).sort_index()[70:].mean()
 
 
+def test_labels_are_left_out_on_the_set_that_leads_whatever_the_others_are_called(tmp_path):
+    study, spec = study_of(tmp_path, two_diseases(8), feature_sets={"stain": FEATURES[:2], "all": FEATURES})
+    assert spec["headline_features"] == "all"
+    assert set(left_out_table(study, outcomes_of(study, spec, "guided"), 0)["features"]) == {"all"}
+
+
 def test_a_label_that_leaves_too_few_is_not_left_out(tmp_path):
     study, spec = study_of(tmp_path, two_diseases(2))
     table = left_out_table(study, outcomes_of(study, spec, "guided"), 0)

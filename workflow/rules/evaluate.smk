@@ -87,7 +87,6 @@ for number, dataset in enumerate(plan, 1):
             sweep=dataset.param("sweep"),
             fitted_as=dataset.fitted_as,
             f1=dataset.f1_files(),
-            headline_set=lambda wildcards, dataset=dataset: dataset.source.headline_set(),
             code=code_of("tabulate_results.py"),
         script:
             "../../scripts/tabulate_results.py"

@@ -1,6 +1,6 @@
 """What a kind of dataset provides. The workflow imports this at every start, so it imports nothing heavy."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -87,8 +87,10 @@ class Source(Keys):
         """Of its feature sets."""
         return ["all"]
 
-    def headline_set(self) -> str:
-        return next((name for name in self.headline_sets if name in self.set_names()), self.set_names()[0])
+    def headline_set(self, with_data: Sequence[str] = ()) -> str:
+        """If it proves not to be among the sets `with_data`, the first of those leads."""
+        leading = next((name for name in self.headline_sets if name in self.set_names()), self.set_names()[0])
+        return with_data[0] if with_data and leading not in with_data else leading
 
     def is_scaled(self, features: str, protocol: str) -> bool:
         """What `scale: auto` means."""

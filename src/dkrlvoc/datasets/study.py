@@ -30,6 +30,8 @@ class Study:
     tasks: list[Task]
     # Samples whose label is in no task, such as MCI. Models score them; they influence nothing.
     unused: Cohort
+    # The feature set whose results lead.
+    headline_set: str
 
 
 def limits_by_label(sampling: Sampling, labels: Collection[str]) -> dict[str, int]:
@@ -82,7 +84,8 @@ def make_study(cohort: Cohort, source: Source, sampling: Sampling) -> Study:
     lines = qc["status"].isin(USABLE) & qc["sample"].isin(samples["sample"][in_no_task])
     unused = replace(subset(cohort, in_no_task), qc=qc[lines])
     cohort = leave_out(cohort, in_no_task, "unused", Reason.IN_NO_TASK)
-    return Study(leave_out(cohort, dropped[~in_no_task], "unused", Reason.NOT_DRAWN), tasks, unused)
+    cohort = leave_out(cohort, dropped[~in_no_task], "unused", Reason.NOT_DRAWN)
+    return Study(cohort, tasks, unused, source.headline_set(list(cohort.features)))
 
 
 def describe(study: Study, source: Source) -> dict[str, Any]:
@@ -111,6 +114,7 @@ def describe(study: Study, source: Source) -> dict[str, Any]:
         "subgroup": subgroup_words(source, list(study.cohort.covariates)) if isinstance(source, SheetSource) else [],
         "has_split": bool((samples["split"] != "").any()),
         "facts": asdict(source.facts(study.cohort)),
+        "headline_features": study.headline_set,
     }
 
 
@@ -133,10 +137,10 @@ def _cohort(tree: dict[str, Any]) -> Cohort:
 
 
 def save_study(study: Study, path: str | Path) -> None:
-    save_tree(path, {"cohort": _cohort_tree(study.cohort), "tasks": study.tasks, "unused": _cohort_tree(study.unused)})
+    save_tree(path, vars(study) | {"cohort": _cohort_tree(study.cohort), "unused": _cohort_tree(study.unused)})
 
 
 def load_study(path: str | Path) -> Study:
     tree = load_tree(path)
     tasks = [Task(name, tuple(target), tuple(outlier)) for name, target, outlier in tree["tasks"]]
-    return Study(_cohort(tree["cohort"]), tasks, _cohort(tree["unused"]))
+    return Study(_cohort(tree["cohort"]), tasks, _cohort(tree["unused"]), tree["headline_set"])

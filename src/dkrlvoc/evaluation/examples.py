@@ -14,11 +14,12 @@ from dkrlvoc.tsv import write_tsv
 COLUMNS = ["file", "role", "sample", "label", "flagged", *Headline._fields]
 
 
-def ranked(samples: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
+def ranked(source: Source, samples: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
     """The headline's tested samples of the first repeat, the most typical first, each with its `source`."""
     rows = predictions[predictions["method"] != ACCEPT_ALL]
     for what in Headline._fields if len(rows) else ():
-        rows = rows[rows[what] == preferred(what, rows[what].unique())]
+        names = list(rows[what].unique())
+        rows = rows[rows[what] == (source.headline_set(names) if what == "features" else preferred(what, names))]
     rows = rows[rows["repeat"] == rows["repeat"].min()].sort_values("anomaly_score", kind="stable")
     return rows.merge(samples[["sample", "source"]], on="sample")
 
@@ -30,7 +31,7 @@ def write_examples(
     folder.mkdir(parents=True, exist_ok=True)
     records = []
     if show_participants or source.facts(cohort).public_pictures:
-        order = ranked(cohort.samples, predictions)
+        order = ranked(source, cohort.samples, predictions)
         ends = {"typical": order[: len(order) // 2], "unusual": order[len(order) // 2 :][::-1]}
         for number, (row, picture) in enumerate(source.examples(cohort.samples, ends), 1):
             records.append(row | {"file": f"{number}.png", "sample": row["sample"] if show_participants else ""})

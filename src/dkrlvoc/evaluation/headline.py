@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 PREFERRED = {
     "task": ("benign_vs_malignant",),
-    "features": ("tissue", "stain", "hemispheres", "all"),
     "protocol": ("strict", "new_site"),
     "method": ("ensemble", "dkrlvoc"),
 }
@@ -19,6 +18,6 @@ class Headline(NamedTuple):
 
 
 def preferred(what: str, names: Iterable[str]) -> str:
-    """The task, feature set, protocol or method that was fixed beforehand, or else the first of `names`."""
+    """The task, protocol or method that was fixed beforehand, or else the first of `names`."""
     names = list(names)
     return next((name for name in PREFERRED[what] if name in names), names[0])

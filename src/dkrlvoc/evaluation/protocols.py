@@ -16,7 +16,6 @@ from dkrlvoc.datasets.tasks import Task
 from dkrlvoc.errors import NotComputable
 from dkrlvoc.evaluation.covariate_checks import covariate_doubts
 from dkrlvoc.evaluation.design import Levels, count_unseen_levels, covariate_levels, levels_under
-from dkrlvoc.evaluation.headline import preferred
 from dkrlvoc.evaluation.new_site import adapted_outcomes
 from dkrlvoc.evaluation.outcomes import OK, Outcome, adapted_copies, blank_outcomes
 from dkrlvoc.evaluation.setup import Setup, make_setup
@@ -148,7 +147,7 @@ def evaluate(
     sweep: Sweep | None = None,
 ) -> list[Outcome]:
     cohort = study.cohort
-    calls, leading = [], preferred("features", cohort.features)
+    calls = []
     for features, protocol in product((name for name in feature_sets if name in cohort.features), protocols):
         followed = "paper" if protocol == "sweep" else protocol
         levels, setup = levels_under(followed, cohort), make_setup(fitting, method, cohort, features, followed)
@@ -161,6 +160,6 @@ def evaluate(
             elif division.protocol != "paper":
                 # Each label left out costs a further fit, so that is done in one repeat, on one feature set.
                 first = protocol == "strict" and division.repeat == 1
-                calls.append(delayed(run_guided_round)(*given, first and features == leading))
+                calls.append(delayed(run_guided_round)(*given, first and features == study.headline_set))
     with parallel_config("loky", inner_max_num_threads=1):
         return [outcome for outcomes in Parallel(max(1, min(workers, len(calls))))(calls) for outcome in outcomes]

@@ -78,7 +78,6 @@ class Dataset:
     splitting: Splitting
     fitting: Fitting
     configured: list[Method]
-    headline_set: str
     # dataset.json, and the facts in it.
     about: dict[str, Any]
     facts: Facts
@@ -187,8 +186,7 @@ class Dataset:
         rows = self.by_sample[self.by_sample["protocol"] == protocol]
         hopeless = set(rows["task"][rows["status"].str.startswith(NOT_EVALUABLE)])
         task = preferred("task", [name for name in self.tasks if name not in hopeless] or self.tasks)
-        features = self.headline_set if self.headline_set in (sets := self.about["feature_sets"]) else next(iter(sets))
-        return Headline(task, features, protocol, preferred("method", self.one_class_methods))
+        return Headline(task, self.about["headline_features"], protocol, preferred("method", self.one_class_methods))
 
     @property
     def headline_methods(self) -> list[str]:
@@ -230,7 +228,7 @@ def load_results(folder: Path) -> Results:
         about = json.loads((own / "dataset.json").read_text(encoding="utf-8"))
         rows = {key: table[table["dataset"] == name] for key, table in tables.items()}
         settings, facts = Settings.of(keys), Facts(**about["facts"])
-        parts = settings.sampling, settings.splitting, settings.fitting, settings.methods, keys["headline_features"]
+        parts = settings.sampling, settings.splitting, settings.fitting, settings.methods
         anchor = f"dataset-{len(datasets) + 1}"
         flags = config["show_participants"], bool("apply_to" in keys and settings.models)
         datasets.append(Dataset(name, anchor, own, *parts, about, facts, rows, *flags))

@@ -8,6 +8,7 @@ import pandas as pd
 
 from dkrlvoc.datasets.study import Study
 from dkrlvoc.evaluation.headline import preferred
+from dkrlvoc.methods.registry import GUIDED
 from dkrlvoc.tsv import read_tsv, write_tsv
 
 KEY = ["task", "features", "method", "origin"]
@@ -26,11 +27,12 @@ def gather_models(listings: list[str], folder: Path) -> None:
     write_tsv(pd.concat(tables.values()), folder / "index.tsv")
 
 
-def _with_pages(index: pd.DataFrame) -> set[str]:
+def _with_pages(index: pd.DataFrame, headline_set: str) -> set[str]:
     """The files of the headline's model, and of the guided one beside it. `predict --report` serves any other."""
-    for what in ("task", "features"):
-        index = index[index[what] == preferred(what, index[what])]
-    return set(index["file"][index["method"].isin([preferred("method", index["method"]), "guided"])])
+    index = index[index["task"] == preferred("task", index["task"])]
+    features = headline_set if headline_set in set(index["features"]) else index["features"].iloc[0]
+    index = index[index["features"] == features]
+    return set(index["file"][index["method"].isin([preferred("method", index["method"]), GUIDED])])
 
 
 def score_with_models(
@@ -57,7 +59,7 @@ def score_with_models(
     from dkrlvoc.deployment.tiles import with_tile_scores
     from dkrlvoc.report.patients.pages import write_patient_pages
 
-    paged = _with_pages(index)
+    paged = _with_pages(index, study.headline_set)
     samples: list[pd.DataFrame] = []
     patients: list[pd.DataFrame] = []
     metrics: list[dict[str, Any]] = []

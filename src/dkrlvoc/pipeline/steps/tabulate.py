@@ -39,12 +39,11 @@ def all_outcomes(
     return sorted(outcomes, key=lambda one: (tasks.index(one.task), sets.index(one.features), one.protocol))
 
 
-def dataset_tables(study: Study, everything: list[Outcome], seed: int, headline_set: str) -> dict[str, pd.DataFrame]:
+def dataset_tables(study: Study, everything: list[Outcome], seed: int) -> dict[str, pd.DataFrame]:
     """By the names of their files."""
     outcomes = [outcome for outcome in everything if outcome.test_size is None]
     metrics = tables.metrics_table(study, everything)
-    swept, sets = metrics["test_size"].notna(), list(study.cohort.features)
-    deviations = deviations_table(study, headline_set if headline_set in sets else sets[0])
+    swept = metrics["test_size"].notna()
     predictions = tables.predictions_table(study, outcomes)
     mark = {"note": "synthetic data"} if study.cohort.recipe.get("synthetic") else {}
     return {
@@ -58,7 +57,7 @@ def dataset_tables(study: Study, everything: list[Outcome], seed: int, headline_
         "subgroups": subgroups_table(study, predictions).assign(**mark),
         "confounding": confounding_table(study).assign(**mark),
         "left_out": left_out_table(study, outcomes, seed).assign(**mark),
-        "deviations": deviations.assign(**mark),
+        "deviations": deviations_table(study, study.headline_set).assign(**mark),
     }
 
 
