@@ -28,11 +28,8 @@ def squared_distances_within(rows: Array, n_first: int) -> Array:
         squared = squared_distances(rows, rows[:n_first])
     else:
         centred = rows - rows[:n_first].sum(axis=0) / n_first
-        first, norms, squared = (
-            centred[:n_first],
-            np.einsum("ij,ij->i", centred, centred),
-            np.empty((len(rows), n_first)),
-        )
+        first, norms = centred[:n_first], np.einsum("ij,ij->i", centred, centred)
+        squared = np.empty((len(rows), n_first))
         # A matrix times its own transpose takes half the work.
         np.matmul(first, first.T, out=squared[:n_first])
         np.matmul(centred[n_first:], first.T, out=squared[n_first:])
