@@ -98,7 +98,11 @@ class Dataset:
 
     @property
     def methods(self) -> list[str]:
-        return [*(method.name for method in self.configured), ACCEPT_ALL]
+        return [*self.fitted_methods, ACCEPT_ALL]
+
+    @property
+    def fitted_methods(self) -> list[str]:
+        return [method.name for method in self.configured]
 
     @property
     def one_class_methods(self) -> list[str]:

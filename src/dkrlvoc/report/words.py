@@ -17,7 +17,8 @@ METRIC_NAMES = {
     "detection_rate": "Detected", "false_alarm_rate": "False alarms", "auroc": "AUROC", "f1": "F1",
     "accuracy": "Accuracy", "gmean": "G-mean", "precision": "Precision", "recall": "Recall",
 }  # fmt: skip
-HEADLINE_METRICS = ("detection_rate", "false_alarm_rate", "auroc", "f1")
+MAIN_METRICS = ("detection_rate", "false_alarm_rate", "auroc")
+HEADLINE_METRICS = (*MAIN_METRICS, "f1")
 
 
 def method_name(method: str) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from dkrlvoc import __version__
-from dkrlvoc.evaluation.f1_table import f1_table
+from dkrlvoc.evaluation.f1_table import AVERAGE, f1_table
 from dkrlvoc.evaluation.ranks import ALL_DATASETS
 from dkrlvoc.tsv import read_tsv
 
@@ -29,7 +29,7 @@ def marked(table: pd.DataFrame, synthetic: list[str]) -> pd.DataFrame:
     """A last column, `origin`, for the rows that rest on made-up data, whatever their dataset is called."""
     if not synthetic:
         return table
-    origins = dict.fromkeys([ALL_DATASETS, "Average"], "includes synthetic") | dict.fromkeys(synthetic, "synthetic")
+    origins = dict.fromkeys([ALL_DATASETS, AVERAGE], "includes synthetic") | dict.fromkeys(synthetic, "synthetic")
     return table.assign(origin=table["dataset"].map(origins))
 
 

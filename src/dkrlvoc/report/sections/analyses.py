@@ -75,7 +75,7 @@ def measures(results: Results) -> Section:
 def ranks(results: Results) -> Section:
     table = read_tsv(results.folder / "ranks.tsv")
     titles = {dataset.name: dataset.title for dataset in results.datasets}
-    configured = dict.fromkeys(method for dataset in results.datasets for method in dataset.methods[:-1])
+    configured = dict.fromkeys(method for dataset in results.datasets for method in dataset.fitted_methods)
     methods = [method for method in (*configured, ACCEPT_ALL) if method in set(table["method"])]
     rows: list[list[str | Cell]] = []
     for (protocol, name, features), own in table.groupby(["protocol", "dataset", "features"], sort=False):
@@ -114,7 +114,7 @@ def parameters(dataset: Dataset) -> Section:
     protocols = dataset.splitting.protocols
     rows = [
         [words.method_name(method), *(commonest(chosen.get((method, protocol), [])) for protocol in protocols)]
-        for method in dataset.methods[:-1]
+        for method in dataset.fitted_methods
     ]
     caption = f"{words.subject(dataset)}; the commonest choice. parameters.tsv has every task and fold."
     blocks: list[Block] = [Table(caption, ["Method", *protocols], rows, 1 + len(protocols))]

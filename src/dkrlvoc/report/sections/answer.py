@@ -1,27 +1,16 @@
 """A dataset's answer in plain words."""
 
 from dkrlvoc.report import verdict, words
-from dkrlvoc.report.blocks import Block, Bullets, Row, Section, Table, Text
-from dkrlvoc.report.cells import METRIC_COLUMNS, metric_cells
+from dkrlvoc.report.blocks import Block, Bullets, Section, Table, Text
+from dkrlvoc.report.cells import methods_table
 from dkrlvoc.report.results import Dataset
 from dkrlvoc.report.sections.own_tests import on_new_cases, on_outside_cohort, on_own_split
 
 
 def _table(dataset: Dataset) -> Table:
-    rows: list[Row] = [
-        [
-            words.method_name(method),
-            *(cell for level in dataset.counted_by for cell in metric_cells(dataset.result(level, method=method))),
-        ]
-        for method in dataset.headline_methods
-    ]
-    groups = [
-        ("", 1),
-        *((f"By {words.level_name(dataset, level)}", len(METRIC_COLUMNS)) for level in dataset.counted_by),
-    ]
-    caption = f"{words.subject(dataset)}, {dataset.headline.protocol} protocol."
-    columns = ["Method", *METRIC_COLUMNS * len(dataset.counted_by)]
-    return Table(caption, columns, rows, groups=groups if len(dataset.counted_by) > 1 else [], strong_rows=[0])
+    levels = dataset.counted_by
+    results = {name: [dataset.result(level, method=name) for level in levels] for name in dataset.headline_methods}
+    return methods_table(dataset, f"{words.subject(dataset)}, {dataset.headline.protocol} protocol.", levels, results)
 
 
 def answer(dataset: Dataset, datasets: list[Dataset]) -> list[Block]:

@@ -8,15 +8,14 @@ from dkrlvoc.report.cells import METRIC_COLUMNS, metric_cell, metric_cells
 from dkrlvoc.report.results import SAME_MODEL, Dataset, Result
 
 PROTOCOLS = ("paper", "strict")
-DIFFERENCES = ("detection_rate", "false_alarm_rate", "auroc")
 
 
 def _differences(result: Result) -> list[Cell]:
     if result["method"] == REFERENCE_METHOD:
-        return [Cell("")] * len(DIFFERENCES)
+        return [Cell("")] * len(words.MAIN_METRICS)
     return [
         Cell(words.number(result.difference(metric), metric, signed=True), words.interval(result, metric, True))
-        for metric in DIFFERENCES
+        for metric in words.MAIN_METRICS
     ]
 
 
@@ -32,9 +31,9 @@ def _every_method(dataset: Dataset) -> Table:
     caption += "".join(f" {words.method_name(copy.method)} is {copy.note}." for copy in copies.itertuples())
     return Table(
         caption,
-        ["Method", *METRIC_COLUMNS, *(words.METRIC_NAMES[metric] for metric in DIFFERENCES if paired)],
+        ["Method", *METRIC_COLUMNS, *(words.METRIC_NAMES[metric] for metric in words.MAIN_METRICS if paired)],
         rows,
-        groups=[("", 1 + len(METRIC_COLUMNS)), ("Difference from DKRLVOC", len(DIFFERENCES))] if paired else [],
+        groups=[("", 1 + len(METRIC_COLUMNS)), ("Difference from DKRLVOC", len(words.MAIN_METRICS))] if paired else [],
         strong_rows=[methods.index(dataset.headline.method)],
     )
 

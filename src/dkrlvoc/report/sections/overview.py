@@ -31,7 +31,6 @@ TERMS = [
     "Guided is not a one-class method: it also learns from the labelled outliers which way they differ.",
     "A patient is whatever unit the data group samples by. Where they name none, each sample counts as one.",
 ]
-METRICS = ("detection_rate", "false_alarm_rate", "auroc")
 
 
 def _remarks(dataset: Dataset) -> str:
@@ -57,10 +56,10 @@ def _remarks(dataset: Dataset) -> str:
 def _row(dataset: Dataset, with_guided: bool) -> Row:
     result = dataset.result(dataset.lead_level)
     counts = (words.cases(dataset, result, side) for side in ("target", "outlier") if result[f"n_{side}"] > 0)
-    cells = [metric_cell(result, metric) for metric in METRICS]
+    cells = [metric_cell(result, metric) for metric in words.MAIN_METRICS]
     if with_guided:
         guided = dataset.guided(dataset.lead_level)
-        cells += [metric_cell(guided, metric) if guided else Cell("") for metric in METRICS]
+        cells += [metric_cell(guided, metric) if guided else Cell("") for metric in words.MAIN_METRICS]
     return [Cell(dataset.title, _remarks(dataset), link=dataset.anchor), ", ".join(counts), *cells]
 
 
@@ -71,10 +70,10 @@ def overview(results: Results) -> Chapter:
     methods = [names, f"{words.method_name(GUIDED)}, shown some outliers"] if with_guided else [names]
     table = Table(
         "Each dataset's main result. Small figures are 95% intervals.",
-        ["Dataset", "Tested on", *[words.METRIC_NAMES[metric] for metric in METRICS] * len(methods)],
+        ["Dataset", "Tested on", *[words.METRIC_NAMES[metric] for metric in words.MAIN_METRICS] * len(methods)],
         [_row(dataset, with_guided) for dataset in datasets],
         word_columns=2,
-        groups=[("", 2), *((name, len(METRICS)) for name in methods)],
+        groups=[("", 2), *((name, len(words.MAIN_METRICS)) for name in methods)],
     )
     opening: list[Block] = [Text(OPENING), Bullets(verdict.shared_cautions(datasets), "caution"), table]
     return Chapter("overview", "Overview", opening, [Section("terms", "How to read the tables", [Bullets(TERMS)])])

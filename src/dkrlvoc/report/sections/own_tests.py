@@ -4,8 +4,8 @@ import pandas as pd
 
 from dkrlvoc.evaluation.headline import preferred
 from dkrlvoc.report import verdict, words
-from dkrlvoc.report.blocks import Block, Bullets, Heading, Row, Table, Text
-from dkrlvoc.report.cells import METRIC_COLUMNS, metric_cells
+from dkrlvoc.report.blocks import Block, Bullets, Heading, Text
+from dkrlvoc.report.cells import methods_table
 from dkrlvoc.report.privacy import scrubbed
 from dkrlvoc.report.results import Dataset, Result
 from dkrlvoc.report.words import counted, method_name
@@ -74,23 +74,12 @@ def on_outside_cohort(dataset: Dataset) -> list[Block]:
     levels = ["patient", "sample"] if lead.has_repeated_patients else ["sample"]
     shown = next((results[method, level] for level in levels if results[method, level].has_calls), lead)
     methods = sorted(table["method"].unique(), key=lambda name: name != method)
-    rows: list[Row] = [
-        [method_name(name), *(cell for level in levels for cell in metric_cells(results[name, level]))]
-        for name in methods
-        if results[name, "sample"].tested
-    ]
-    groups = [("", 1), *((f"By {words.level_name(dataset, level)}", len(METRIC_COLUMNS)) for level in levels)]
+    tested = {name: [results[name, level] for level in levels] for name in methods if results[name, "sample"].tested}
     return [
         heading,
         Text(f"On cases from outside the study, the saved model of {_finding(dataset, shown)}"),
         Bullets(_outside_cautions(dataset, shown), "caution"),
-        Table(
-            f"{words.subject(dataset)}: the saved models on the outside cohort.",
-            ["Method", *METRIC_COLUMNS * len(levels)],
-            rows,
-            groups=groups if len(levels) > 1 else [],
-            strong_rows=[0],
-        ),
+        methods_table(dataset, f"{words.subject(dataset)}: the saved models on the outside cohort.", levels, tested),
     ]
 
 

@@ -71,7 +71,7 @@ def _results(dataset: Dataset) -> list[Block]:
     table = [
         [
             scrubbed(remark, dataset).replace(NO_CALLS, "no threshold could be set: in training, "),
-            _some([words.method_name(name) for name in own["method"].unique()], len(dataset.methods) - 1, "method"),
+            _some([words.method_name(name) for name in own["method"].unique()], len(dataset.fitted_methods), "method"),
             _some(list(own["task"].unique()), len(dataset.tasks), "task"),
             ", ".join(own["protocol"].unique()),
         ]

@@ -42,7 +42,7 @@ def _fit_figure(fits: list[pd.Series], among: str) -> Figure:
 
 def run_time(results: Results) -> Section:
     timed = [dataset for dataset in results.datasets if len(dataset.tables["timings"])]
-    methods = list(dict.fromkeys(method for dataset in timed for method in dataset.methods[:-1]))
+    methods = list(dict.fromkeys(method for dataset in timed for method in dataset.fitted_methods))
     fits, searches, medians = [], [], []
     for dataset in timed:
         timings = dataset.tables["timings"]

@@ -10,7 +10,6 @@ from dkrlvoc.report.cells import metric_cell
 from dkrlvoc.report.results import Dataset
 
 NEW_SITE = {"strict": "Sites it has seen", "new_site": "A new site", "new_site_adapted": "A new site, adapted"}
-METRICS = ("detection_rate", "false_alarm_rate", "auroc")
 
 
 def _rate(row: dict[str, Any], name: str) -> Cell:
@@ -67,7 +66,7 @@ def new_site(dataset: Dataset) -> Section:
     if "new_site" not in protocols:
         return Section("new-site", "", [])
     rows: list[Row] = [
-        [NEW_SITE[protocol], *(metric_cell(dataset.result(protocol=protocol), metric) for metric in METRICS)]
+        [NEW_SITE[protocol], *(metric_cell(dataset.result(protocol=protocol), metric) for metric in words.MAIN_METRICS)]
         for protocol in protocols
     ]
     caption = f"{words.subject(dataset)}: {words.method_name(dataset.headline.method)}, by {dataset.facts.unit}."
@@ -77,7 +76,7 @@ def new_site(dataset: Dataset) -> Section:
             "some of that site's controls, as dkrlvoc adapt does. "
             "No control was tested by a model that was adapted to them."
         ),
-        Table(caption, ["Tested at", *(words.METRIC_NAMES[metric] for metric in METRICS)], rows),
+        Table(caption, ["Tested at", *(words.METRIC_NAMES[metric] for metric in words.MAIN_METRICS)], rows),
         *folded("By site and other groups, as it was", _tables(dataset, "new_site", ", at a new site")),
         *folded("The same after adapting", _tables(dataset, "new_site_adapted", ", at a new site after adapting")),
     ]
