@@ -180,6 +180,11 @@ def test_every_data_file_of_the_package_is_part_of_some_jobs_code():
     assert data - seen == set()
 
 
+def test_the_default_grids_are_part_of_the_code_of_the_jobs_that_search_them():
+    for script in ("evaluate_method.py", "fit_models.py"):
+        assert any("COARSE_GRIDS = " in path.read_text() for path in code_files(ROOT / "scripts" / script))
+
+
 def test_a_new_method_and_a_new_grid_run_only_that_method_and_the_summaries(study):
     study.config["datasets"]["brains"]["methods"] = ["knn", "pca"]
     study.config["datasets"]["slides"]["grid"] = {"knn": {"n_neighbors": [2]}}

@@ -10,14 +10,13 @@ from dkrlvoc.config.settings import Fitting, Method
 from dkrlvoc.datasets.cohort import Cohort
 from dkrlvoc.errors import InputError, suggest
 from dkrlvoc.evaluation.design import covariate_types, levels_under
+from dkrlvoc.evaluation.grids import COARSE_GRIDS, KERNEL_FAMILY
 from dkrlvoc.methods.deviation import Directed, matching
-from dkrlvoc.methods.registry import COARSE_GRIDS, METHODS, import_class
+from dkrlvoc.methods.registry import METHODS, import_class
 from dkrlvoc.selection.detector import Detector, Grid
 from dkrlvoc.selection.foreign import Foreign, WrongWay
 from dkrlvoc.selection.preparation import standard_preparation
 from dkrlvoc.selection.prepared import Prepared
-
-KERNEL_FAMILY = ("ockelm", "vockelm", "mlockelm", "dkrlvoc")
 
 
 @dataclass

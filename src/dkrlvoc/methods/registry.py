@@ -33,14 +33,6 @@ GUIDED = "guided"
 # With the same RBF width and nu these are one model, so the workflow fits it once.
 SAME_MODEL = {"svdd": "ocsvm"}
 
-# Each of these values costs a factorisation, and in AUROC a few do as well as all. So outside the paper's protocol,
-# and unless the user gives a grid, only every n-th is tried.
-COARSE_GRIDS = {
-    "vockelm": {"C": 2},
-    "mlockelm": {"C": 2},
-    "dkrlvoc": {"C": 2, "n_clusters": 10},
-}
-
 
 def import_class(dotted: str) -> Any:
     module, _, name = dotted.rpartition(".")

@@ -1,9 +1,12 @@
 """A methods section for a manuscript, from the settings that the run used."""
 
+from collections.abc import Collection
+
+from dkrlvoc.evaluation.grids import COARSE_GRIDS, KERNEL_FAMILY
 from dkrlvoc.evaluation.intervals import DRAWS, MIN_PATIENTS
 from dkrlvoc.evaluation.splits import FOLDS
 from dkrlvoc.evaluation.tables import REFERENCE_METHOD
-from dkrlvoc.methods.registry import COARSE_GRIDS, GUIDED
+from dkrlvoc.methods.registry import GUIDED
 from dkrlvoc.report.results import SAME_MODEL, Dataset
 from dkrlvoc.report.words import counted, listed, method_name, share, side_name
 from dkrlvoc.selection import levelling
@@ -21,13 +24,12 @@ CONVENTIONS = {
     "equations": "the equations of Gautam et al. (2020)",
     "released": "the code released by Gautam et al. (2020)",
 }
-KERNEL_FAMILY = {"ockelm", "vockelm", "mlockelm", "dkrlvoc"}
 # These scale the features themselves, and can be told the direction of disease.
 SELF_SCALING = {"deviation", "ensemble"}
 GUARDED = {"mlockelm", "dkrlvoc"}
 
 
-def _among(dataset: Dataset, methods: set[str]) -> list[str]:
+def _among(dataset: Dataset, methods: Collection[str]) -> list[str]:
     return [method_name(method) for method in dataset.methods if method in methods]
 
 
