@@ -62,7 +62,34 @@ def test_a_code_for_missing_stops_the_run_until_it_is_settled(study, code, covar
 
 
 @pytest.mark.parametrize(
-    "values", [ages(99), [-1, 0, 1, 0] * 10, [-1, 1] * 20, [-999, -1010, -870, 40] * 10, [9, 3] * 20]
+    ("codes", "rest"),
+    [
+        ([96, 99], np.arange(ROWS) % 11 + 20),
+        ([-996, -999], noise()["a"] - 10),
+        ([888.8], noise()["a"]),
+        ([-32768], noise()["a"]),
+        ([-9, -9], noise()["a"] - 10),
+        ([-1], noise()["a"] / 20),
+    ],
+)
+def test_rarer_codes_and_small_ones_among_decimals_are_noticed(study, codes, rest):
+    with pytest.raises(InputError, match=rf"`missing_values: \[{str(list(dict.fromkeys(codes)))[1:-1]}\]`"):
+        study(noise(x=[*codes, *rest[len(codes) :]]))
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        ages(99),
+        [-1, 0, 1, 0] * 10,
+        [-1, 1] * 20,
+        [-999, -1010, -870, 40] * 10,
+        [9, 3] * 20,
+        [93, 94, 96, 97, 98, 99, 99, 98] * 5,
+        [88, 50, 55, 60] * 10,
+        [85, *[1, 4, 9] * 13],
+        [-1, 0.25, 0.5, 0.95] * 10,
+    ],
 )
 def test_such_numbers_are_measurements_among_their_like(study, values):
     assert study(noise(x=values)).cohort.features["all"]["x"].tolist() == values
@@ -103,6 +130,7 @@ NUMBERS = np.sort(np.random.default_rng(3).choice(9_000_000, ROWS, replace=False
         NUMBERS,
         NUMBERS[::-1],
         np.repeat(NUMBERS[:20], 2),
+        np.repeat(np.arange(101, 121), 2),
         np.roll(NUMBERS, 7),
         [0] * 25 + [1, 2, 3] * 5,
         [0] * 24 + [1] * 16,
@@ -126,6 +154,11 @@ def test_ids_and_label_codes_are_known_by_their_values(study, values):
 )
 def test_whole_numbers_that_are_measurements_stay(study, name, values):
     assert name in study(noise(dx=LABELS, **{name: values}), label="dx").cohort.features["all"]
+
+
+def test_numbers_that_count_within_groups_are_known_in_any_order(study):
+    with pytest.raises(InputError, match="'q' counts the rows"):
+        study(noise(q=np.r_[1001:1026, 2001:2016]).sample(frac=1, random_state=0))
 
 
 def test_days_under_a_name_that_ends_in_date_are_refused(study):
@@ -175,6 +208,7 @@ def test_answers_on_a_short_scale_are_never_taken_for_summaries(save, seed):
         (",,,,\nPatients,,,,\nid,a,b,c,d\n", 23),
         ("Group 2\nid,a,b,c,d\n", 22),
         ("Patients\n", 22),
+        ("Patients (n = 20),,,,\n", 22),
         ("\nid,a,b,c,d\n", 23),
         ("id,d,c,b,a\n", 22),
     ],
@@ -199,6 +233,13 @@ def test_placeholders_are_no_class_unless_a_task_names_them(study):
     assert default.cohort.qc["status"][:6].tolist() == ["unused"] * 5 + ["ok"]
     assert study(table, [{"target": "healthy", "outlier": "pending"}], label="dx").tasks[0].outlier == ("pending",)
     assert study(noise(dx=["+", "-"] * 20), [{"target": "+"}], label="dx").tasks[0].outlier == ("-",)
+
+
+def test_a_placeholder_may_say_what_is_unknown(study):
+    unknown = ["Diagnosis pending", "unknown/missing", "(blank)", "no diagnosis yet", "pending review"]
+    real = ["patient", "unknown primary", "no diagnosis", "group -", "ER-/PR-"]
+    cohort = study(noise(dx=[*unknown, *real, *LABELS[10:]]), [{"target": "healthy"}], label="dx").cohort
+    assert cohort.qc["status"][:10].tolist() == ["unused"] * 5 + ["ok"] * 5
 
 
 def test_a_placeholder_is_no_patient(study):

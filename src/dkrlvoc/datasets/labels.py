@@ -17,11 +17,15 @@ HEALTHY_LABELS = ("benign", "cn", "control", "controls", "hc", "healthy", "norma
 
 # What people type where they have no label or patient to give.
 _PLACEHOLDER = re.compile(
-    r"[^\w+]*|x{3,}|-9{2,}|tb[acd]|unk|n[./]\s?[dkr]|n\. a|k\.\s?a|nil|missing|pending|awaited|awaiting .*|to be \w+"
-    r"|unknown|un(clear|certain|defined|determined|specified|labell?ed|assigned|classified|available)"
+    r"[^\w+]*|x{3,}|-9{2,}|tb[acd]|unk|n[./]\s?[dkr]|n\. a|k\.\s?a|nil|missing|blank|empty"
+    r"|pending|awaited|awaiting .*|to be \w+"
+    r"|unknown|un(clear|certain|defined|determined|specified|labell?ed|assigned|classified|available|diagnosed)"
     r"|not (yet )?(known|available|applicable|recorded|reported|specified|stated|given|done|assessed|determined)"
-    r"|no (data|label|id|information)|unbekannt|fehlt|inconnue?|desconocid[oa]|sconosciut[oa]|onbekend"
+    r"|no (data|label|id|information|\w+ yet)|not \w+ yet|not yet \w+|excluded"
+    r"|unbekannt|fehlt|inconnue?|desconocid[oa]|sconosciut[oa]|onbekend"
 )
+# These only say what is unknown, as in "diagnosis pending". "Unknown primary" is a disease.
+_WHAT_IS_UNKNOWN = re.compile(r"\b(diagnosis|dx|label|status|class|group|results?|review|patient|subject|id|name)\b")
 
 # YAML reads an unquoted yes or true as the same boolean.
 _BOOLEAN_WORDS = {True: ("true", "yes", "on"), False: ("false", "no", "off")}
@@ -40,7 +44,10 @@ def words_in(name: str) -> str:
 
 def is_placeholder(text: str) -> bool:
     """Whether a cell says "unknown", "pending", "-" or the like."""
-    return bool(_PLACEHOLDER.fullmatch(_key(text).replace("_", " ").strip("()[]<>")))
+    words = _key(text).replace("_", " ").strip("()[]<>")
+    parts = [part.strip() for part in re.split(r"[/,]| or ", _WHAT_IS_UNKNOWN.sub("", words))]
+    worded = all(part[:1].isalpha() and _PLACEHOLDER.fullmatch(part) for part in parts)
+    return worded or bool(_PLACEHOLDER.fullmatch(words))
 
 
 def patient_names(typed: pd.Series) -> pd.Series:

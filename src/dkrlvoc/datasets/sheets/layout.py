@@ -107,7 +107,9 @@ def _is_title(cells: np.ndarray, lines: list[int], row: int, above_header: bool)
     forms = [re.sub(r"\d+", "0", cell_text(cell)) for cell in cells[max(0, row - 30) : row, column]]
     if re.sub(r"\d+", "0", text) in forms:
         return False
-    words_among_numbers = all("0" in form for form in forms) and not re.search(r"\d", text)
+    # A title may have a number too, as in "Patients (n = 15)", but then it has spaces that the names lack.
+    is_phrase = " " in text and not any(" " in form for form in forms)
+    words_among_numbers = all("0" in form for form in forms) and (is_phrase or not re.search(r"\d", text))
     return above_header or follows_a_gap(lines, row) or (column == 0 and words_among_numbers)
 
 

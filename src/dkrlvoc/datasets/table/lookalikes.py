@@ -11,8 +11,9 @@ def counts_rows(known: np.ndarray) -> bool:
     """Whether values go up in ones, or did so before the table was sorted and a few rows were removed."""
     if len(known) >= 5 and known[0].is_integer() and (np.diff(known) == 1).all():
         return True
-    dense = len(known) >= 20 and np.ptp(known) < 1.25 * len(known)
-    return bool(dense and (known % 1 == 0).all() and len(np.unique(known)) == len(known))
+    # Each group or site may count from a start of its own, as 1001 and 2001.
+    steps = np.diff(np.sort(known))
+    return bool(len(known) >= 20 and (known % 1 == 0).all() and steps.all() and np.mean(steps == 1) > 0.7)
 
 
 def rises_throughout(known: np.ndarray) -> bool:
@@ -21,10 +22,10 @@ def rises_throughout(known: np.ndarray) -> bool:
 
 def numbers_the_rows(known: np.ndarray, classes: np.ndarray) -> bool:
     """Whether whole numbers are distinct and, but for a few, in order: down the table, or within each class."""
-    if known.min() >= 10_000:
-        # A patient's number stands in each of their rows. Smaller numbers that repeat may be ages, sorted.
-        first = np.sort(np.unique(known, return_index=True)[1])
-        known, classes = known[first], classes[first]
+    _, first, repeats = np.unique(known, return_index=True, return_counts=True)
+    # A patient's number stands in each of their rows. Small numbers that repeat unevenly may be ages, sorted.
+    if known.min() >= 10_000 or np.mean(repeats == max(2, np.median(repeats))) >= 0.8:
+        known, classes = known[np.sort(first)], classes[np.sort(first)]
     if len(np.unique(known)) < 0.95 * len(known):
         return False
     by_class = np.argsort(classes, kind="stable")
