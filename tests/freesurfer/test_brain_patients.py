@@ -31,9 +31,10 @@ def test_the_person_in_a_scans_name(tmp_path, names):
     assert first == second != other
 
 
-def test_a_sites_numbered_scans_are_no_visits(tmp_path):
-    keys = saved(tmp_path, brain_table([f"site1_scan{number:02d}" for number in range(15)]))
-    assert len(set(patients(keys))) == 15
+@pytest.mark.parametrize(("name", "count"), [("K1_scan{:02d}", 15), ("site1_scan{:02d}", 6), ("AD1_MRI_{:03d}", 6)])
+def test_a_sites_numbered_scans_are_no_visits(tmp_path, name, count):
+    keys = saved(tmp_path, brain_table([name.format(number) for number in range(count)]))
+    assert len(set(patients(keys))) == count
     assert not names_patients(keys)
 
 

@@ -7,14 +7,15 @@ from dkrlvoc.datasets.freesurfer.identity import id_key, person_in
 from dkrlvoc.datasets.freesurfer.scan import Scan
 from dkrlvoc.datasets.samples import spell_patients
 
-# An ID with a number in it, then a word for a visit: P01_v2, s003-tp1, 017_baseline.
+# An ID with a number in it, then a word for a visit: P01_v2, s003-tp1, 017_baseline. MRI_001 counts people.
 _NUMBERED_VISIT = re.compile(
     r"(.*\d[^\W_]*)[-_. ]((?:v|visit|t|tp|timepoint|ses|sess|session|scan|mr|mri|run|wave|m|month|y|year|fu|followup)"
-    r"[-_]?\d{1,3}|bl|baseline|fu|follow-?up|pre|post|retest|rescan)",
+    r"[-_]?\d{1,2}|(?:m|month)[-_]?\d{3}|bl|baseline|fu|follow-?up|pre|post|retest|rescan)",
     re.IGNORECASE,
 )
 # Beyond this, site1_scan01 to site1_scan40 are the people of a site.
 _MOST_VISITS = 12
+_NO_PERSON = re.compile(r"(site|cent(er|re)|scanner|batch|cohort|study|group|arm)[-_ ]?\d+", re.IGNORECASE)
 
 
 def read_numbered_visits(scans: list[Scan]) -> None:
@@ -23,7 +24,7 @@ def read_numbered_visits(scans: list[Scan]) -> None:
     parts = {scan: match for scan in nameless if (match := _NUMBERED_VISIT.fullmatch(scan.name))}
     counts = Counter(match[1] for match in parts.values())
     for scan, match in parts.items():
-        if counts[match[1]] <= _MOST_VISITS:
+        if counts[match[1]] <= _MOST_VISITS and not _NO_PERSON.fullmatch(match[1]):
             scan.person, scan.visit = match[1], scan.visit or match[2]
 
 

@@ -29,7 +29,7 @@ def leave_out_empty(images: Sequence[ImageSample]) -> None:
     only_masks = masks - tissue
     for image in read:
         if image.measures.is_mask or Path(image.source).parent in only_masks:
-            image.set_aside(ImageReason.MASK, "a mask or drawing in flat colours, not a picture of tissue")
+            image.set_aside(ImageReason.MASK, "it has only flat colours, as a mask or drawing has, and no tissue")
         elif not image.measures.holds_tissue:
             image.exclude(ImageReason.NO_TISSUE, "it holds no tissue: it is blank, black or bare glass")
 
