@@ -54,6 +54,12 @@ def test_a_far_row_is_flagged_on_the_healthy_side_too_and_in_one_feature_of_many
     assert Guided().fit(X, y).predict(far).tolist() == [-1, -1]
 
 
+def test_an_absurd_row_outranks_every_case_of_the_disease():
+    X, y, _ = cohort(shift=6)
+    model = Guided().fit(X, y)
+    assert model.score_samples([1000 * np.eye(10)[4]]) < model.score_samples(X).min()
+
+
 def test_false_alarms_keep_their_level_on_new_patients():
     shares = []
     for seed in range(12):
