@@ -53,6 +53,14 @@ def test_a_case_that_training_does_not_cover_keeps_its_score_and_is_told_why(tmp
     assert not patient_summary(scored)["calibrated"].any()
 
 
+def test_a_default_sex_in_other_codes_puts_the_whole_batch_in_doubt(tmp_path):
+    typed = ADJUSTED | {"covariates": {"age": "number", "sex": "category", "site": "category"}}
+    model = with_defaults(model_of(*study_of(tmp_path, people(30), **typed), "deviation"))
+    scored = predict(model, written(tmp_path, people(4, 2, ages=(40, 50)).assign(sex=[0, 1] * 2)))
+    reasons = ["the model has not seen sex '0'", "sex seems to be coded otherwise than in training"]
+    assert scored["reason"].tolist() == reasons * 2 and not scored["calibrated"].any()
+
+
 def test_feature_flags_hold_the_level_over_all_of_a_persons_features(tmp_path, model):
     table = people(600, 3)
     table.loc[0, "x4"] -= 9
@@ -96,7 +104,7 @@ def test_the_command_adapts_and_leaves_the_original_alone(tmp_path, model, capsy
     with_defaults(model).save(original := tmp_path / "model.npz")
     before, cases = original.read_bytes(), written(tmp_path, elsewhere(60, 7, ill=10))
     assert predict(original, cases)["flagged"].all() and "Either these people differ" in caplog.text
-    controls = written(tmp_path, elsewhere(25, 8, ill=5), "controls.csv")
+    controls = written(tmp_path, elsewhere(25, 8, ill=5).replace("healthy", "Control"), "controls.csv")
     for output, code in (("model.npz", 1), ("new.npz", 0), ("new.npz", 1)):
         assert main(["adapt", str(original), str(controls), "--output", str(tmp_path / output)]) == code
     assert original.read_bytes() == before

@@ -11,6 +11,7 @@ import pandas as pd
 from dkrlvoc import __version__
 from dkrlvoc.arrays import Array
 from dkrlvoc.datasets.cohort import UNLABELLED, Cohort, subset
+from dkrlvoc.datasets.labels import HEALTHY_LABELS
 from dkrlvoc.deployment.case_rows import case_rows, unseen_levels
 from dkrlvoc.deployment.explanations import unusualness
 from dkrlvoc.deployment.inputs import PathLike, read_inputs
@@ -38,10 +39,12 @@ def _check_output(output: Path, original: Model | PathLike) -> None:
 def _controls(model: Model, cases: Cohort) -> tuple[Cohort, dict[str, int]]:
     """The cases that can stand for the site's healthy people, and how many others were left out, by reason."""
     labels = cases.samples["label"]
-    ill = ~labels.str.casefold().isin(["", UNLABELLED, *map(str.casefold, model.target)]).to_numpy()
+    target, healthy = {*map(str.casefold, model.target)}, {UNLABELLED, *HEALTHY_LABELS}
+    # One site's "CN" is another's "control".
+    ill = ~labels.str.casefold().isin({"", UNLABELLED} | target | (healthy if target <= healthy else set())).to_numpy()
     features = cases.features[model.recipe["feature_set"]].to_numpy(float)
     reasons = {
-        f"labelled {', '.join(sorted(set(labels[ill]))[:5])} and not {' or '.join(model.target)}": ill,
+        f"labelled {', '.join(sorted(set(labels[ill]))[:5])} and so no control": ill,
         "among the model's training data": ~ill & is_marked(model.marks, features),
         "mostly empty": ~ill & too_empty(features),
     }

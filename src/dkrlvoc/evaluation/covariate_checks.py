@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from dkrlvoc.arrays import Array
+from dkrlvoc.datasets.covariates import names_place
 from dkrlvoc.evaluation.design import Levels, coded, is_missing
 from dkrlvoc.selection.covariate_terms import Term
 
@@ -32,10 +33,16 @@ def _number_doubts(name: str, term: Term, values: Array) -> list[str]:
 
 def _level_doubts(name: str, term: Term, values: Array, shown: pd.Series) -> list[str]:
     patients = dict(zip(term["levels"], term["patients"].round().astype(int), strict=True))
+    # As with numbers: a sex of 0 beside one of the two known codes puts that code in doubt too.
+    present = set(shown) - {""}
+    recoded = len(patients) == len(present) == 2 and all(map(str.isdigit, present)) and not names_place(name)
+    recoded = recoded and len(patients.keys() & set(values)) == 1
 
     def doubt(code: float, level: str) -> str:
         if code not in patients:
             return f"the model has not seen {name} '{level}'"
+        if recoded:
+            return f"{name} seems to be coded otherwise than in training"
         few = patients[code] < MIN_LEVEL_PATIENTS
         return f"too few training targets had {name} '{level}' ({patients[code]})" if few else ""
 

@@ -58,7 +58,7 @@ def focal_deviations(state: State, z: Array) -> Array:
 def focal_floor(surprise: Array) -> Array:
     """The least that a row scores, given the surprise, -ln(p), of its worst focal deviation.
 
-    Above p = 0.1 it is nothing, so it leaves ordinary rows in their order. From p = 0.05 on it counts as if p were
-    twice as large, since it shares the false alarms with the score for widespread change.
+    Above p = 0.1 it is nothing, so ordinary rows keep their order. By p = 0.07 it has risen to about a threshold of
+    10%. From there it rises slowly, so that a healthy person's one odd region does not outrank widespread disease.
     """
-    return np.minimum(3 * (surprise - np.log(10)), surprise - np.log(2))
+    return np.minimum(8 * (surprise - 2.2), 1.3 + surprise / 2)

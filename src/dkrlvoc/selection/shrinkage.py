@@ -6,10 +6,10 @@ import numpy as np
 
 from dkrlvoc.arrays import Array
 
-# MacKay's updates are within a few percent of their limit after this many.
-UPDATES = 4
 # A penalty counts as that many patients who show no effect.
 PENALTY_LIMITS = (0.01, 1e5)
+# A few of MacKay's updates, from a strong penalty: a clear effect throws it off at once, and a doubtful one does not.
+FIRST_PENALTY, UPDATES = 100.0, 4
 
 
 @dataclass
@@ -26,7 +26,7 @@ class Ridge:
 
 def _block_penalties(gram: Array, moments: Array, n: float, blocks: Array) -> Array:
     """One for each block of regressors, shared by all columns: large where the data show no effect."""
-    penalties = np.ones(len(gram))
+    penalties = np.full(len(gram), FIRST_PENALTY)
     for _ in range(UPDATES):
         inverse = np.linalg.inv(gram + np.diag(penalties))
         slopes = inverse @ moments
