@@ -23,3 +23,9 @@ def abide():
 
 def aomic():
     return _read("tables_aomic/data-*.tsv", "tables_aomic/participants.tsv")
+
+
+def openneuro():
+    """Fifty healthy adults, of whom nothing else is known."""
+    spec = studies.spec_of(kind="freesurfer", path=str(common.real_data() / "freesurfer/cohort_v7.4"))
+    return studies.read(spec), spec

@@ -89,7 +89,7 @@ def _shrunk(model, cases, pattern, left):
 
 
 def focal():
-    for cohort in (brain_cohorts.aomic, brain_cohorts.abide):
+    for cohort in (brain_cohorts.aomic, brain_cohorts.abide, brain_cohorts.openneuro):
         models = list(_held_out_models(*cohort()))
         shares = {
             name: np.hstack([_shrunk(*pair, *loss) for pair in models]).mean(axis=1) for name, loss in LOSSES.items()
