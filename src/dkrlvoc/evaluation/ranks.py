@@ -40,12 +40,12 @@ def _ranked(metrics: pd.DataFrame) -> pd.DataFrame:
     return table.assign(n_tasks=len(ranks), friedman_chi2=statistic, friedman_p=p_value)
 
 
-def ranks_table(metrics: pd.DataFrame, pooled: dict[str, str]) -> pd.DataFrame:
-    """Within each dataset and feature set, and across the datasets in `pooled`, each on the feature set named."""
+def ranks_table(metrics: pd.DataFrame, headlines: dict[str, str]) -> pd.DataFrame:
+    """Within each dataset and feature set, and across the datasets in `headlines`, each on the feature set named."""
     parts = []
     one_class = metrics[(metrics["level"] == "sample") & (metrics["method"] != GUIDED)]
     for protocol, rows in one_class.groupby("protocol", sort=False):
-        if len(pooled) > 1 and len(chosen := rows[rows["features"] == rows["dataset"].map(pooled)]):
+        if len(headlines) > 1 and len(chosen := rows[rows["features"] == rows["dataset"].map(headlines)]):
             parts.append(_ranked(chosen).assign(dataset=ALL_DATASETS, features="", protocol=protocol))
         for (dataset, features), own in rows.groupby(["dataset", "features"], sort=False):
             if own["task"].nunique() > 1:

@@ -125,7 +125,7 @@ class MLOCKELM(_KernelStack):
     max_exact_rows: int = nystrom.MAX_EXACT_ROWS
 
     def _stack(self) -> Stack:
-        return Stack(self.conventions, self.random_state, self.C_final, self.n_autoencoders, self.C, self.guard)
+        return Stack(self.conventions, self.random_state, self.C_final, self.n_autoencoders, C=self.C, guard=self.guard)
 
 
 @parameters
@@ -166,10 +166,10 @@ class DKRLVOC(_KernelStack):
         return Stack(
             self.conventions,
             self.random_state,
-            self.C_final,
-            self.n_autoencoders,
-            self.C,
-            self.guard,
-            self.n_clusters,
-            self.graph_reg,
+            C_final=self.C_final,
+            n_autoencoders=self.n_autoencoders,
+            C=self.C,
+            guard=self.guard,
+            n_clusters=self.n_clusters,
+            graph_reg=self.graph_reg,
         )

@@ -230,10 +230,20 @@ def load_results(folder: Path) -> Results:
     for name, keys in config["datasets"].items():
         own = folder / file_name(name)
         about = json.loads((own / "dataset.json").read_text(encoding="utf-8"))
-        rows = {key: table[table["dataset"] == name] for key, table in tables.items()}
-        settings, facts = Settings.of(keys), Facts(**about["facts"])
-        parts = settings.sampling, settings.splitting, settings.fitting, settings.methods
-        anchor = f"dataset-{len(datasets) + 1}"
-        flags = config["show_participants"], bool("apply_to" in keys and settings.models)
-        datasets.append(Dataset(name, anchor, own, *parts, about, facts, rows, *flags))
+        settings = Settings.of(keys)
+        dataset = Dataset(
+            name=name,
+            anchor=f"dataset-{len(datasets) + 1}",
+            folder=own,
+            sampling=settings.sampling,
+            splitting=settings.splitting,
+            fitting=settings.fitting,
+            configured=settings.methods,
+            about=about,
+            facts=Facts(**about["facts"]),
+            tables={key: table[table["dataset"] == name] for key, table in tables.items()},
+            show_participants=config["show_participants"],
+            scores_cases=bool("apply_to" in keys and settings.models),
+        )
+        datasets.append(dataset)
     return Results(folder, config, datasets)
