@@ -80,7 +80,7 @@ def _dataset(name: str, given: dict[str, Any], config: dict[str, Any], kinds: Ki
         keys["penalties"] = list(source.penalties)
     if "apply_to" in keys:
         cases = keys["apply_to"] if isinstance(keys["apply_to"], dict) else {"path": keys["apply_to"]}
-        keys["apply_to"] = cases | {"path": as_list(cases.get("path", source.path))}
+        keys["apply_to"] = cases | {"path": as_list(cases.get("path", source.path) or None)}
     where = ["datasets", name, "methods"] if "methods" in given else ["methods"]
     directed = source.disease_directions() is not None
     return _with_grids(name, keys, _methods(keys.get("methods"), directed, keys["protocols"], where))
