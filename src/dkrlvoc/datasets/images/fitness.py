@@ -29,7 +29,7 @@ def leave_out_empty(images: Sequence[ImageSample]) -> None:
     only_masks = masks - tissue
     for image in read:
         if image.measures.is_mask or Path(image.source).parent in only_masks:
-            image.set_aside(ImageReason.MASK, "it has only flat colours, as a mask or drawing has, and no tissue")
+            image.set_aside(ImageReason.MASK, "a mask or other picture in flat colours, which shows no tissue")
         elif not image.measures.holds_tissue:
             image.exclude(ImageReason.NO_TISSUE, "it holds no tissue: it is blank, black or bare glass")
 
