@@ -203,6 +203,11 @@ def test_a_tab_is_chosen_with_worksheet_and_the_messages_say_so(tmp_path, saved)
     assert len(predict(saved, book, worksheet="2")) == 4
 
 
+def test_a_pattern_that_finds_two_models_is_refused_as_such(saved):
+    with pytest.raises(InputError, match="Name only one model"):
+        predict(saved, [saved])
+
+
 def test_no_inputs_are_refused(saved):
     with pytest.raises(InputError, match="no inputs"):
         predict(saved, [])

@@ -38,6 +38,8 @@ def read_inputs(
     paths, sheets = _paths(inputs), _paths(sheet or [])
     if not paths:
         raise InputError("There are no inputs. Name the files or folders to read.")
+    if models := [path for path in paths if path.suffix == ".npz"]:
+        raise InputError(f"{models[0]} is named like a model, and stands among the cases. Name only one model, first.")
     if absent := [path for path in sheets if not path.exists()]:
         raise InputError(
             f"{absent[0]} does not exist. --sheet is a file of patients and covariates; --worksheet names a "
