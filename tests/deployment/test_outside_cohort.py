@@ -1,6 +1,8 @@
 import pandas as pd
 import pytest
-from made_up import study_of, visits
+from brain_files import brain_table
+from image_helpers import tissue, write
+from made_up import model_of, read_study, spec_of, study_of, visits
 from sklearn.metrics import roc_auc_score
 
 from dkrlvoc.config.settings import Method, Settings
@@ -59,3 +61,41 @@ def test_other_words_for_the_labels_need_a_map(judge):
     assert "`label_map`" in judge(renamed, label="dx")[0]["status"].item()
     mapped, _ = judge(renamed, label="dx", label_map={"control": "healthy"})
     pd.testing.assert_frame_equal(mapped, judge(OUTSIDE)[0])
+
+
+def outside_test(dataset, cases):
+    """The metrics by sample and by patient."""
+    spec = spec_of(dataset)
+    study = read_study(spec)
+    model = model_of(study, spec, "knn")
+    read = load_new_cases(model.recipe, cases, 1)
+    metrics = pd.DataFrame(outside_metrics(model, read, score_cases(model, read), study, seed=0))
+    return metrics.query("metric == 'auroc'").set_index("level")[["estimate", "n_target", "n_outlier", "n_left_out"]]
+
+
+def test_outside_images_are_labelled_by_their_folders(tmp_path):
+    for folder, seeds in {"study/healthy": range(12), "outside/healthy": range(11, 17)}.items():
+        for seed in seeds:
+            write(tmp_path / folder / f"{seed}.png", tissue(seed))
+    for folder, seeds in {"study/ill": range(20, 23), "outside/Ill": range(30, 36)}.items():
+        for seed in seeds:
+            write(tmp_path / folder / f"{seed}.png", tissue(seed) // 2)
+    dataset = {"kind": "images", "path": str(tmp_path / "study"), "features": ["stain"]}
+    found = outside_test(dataset | {"tasks": [{"target": "healthy"}]}, Cases(path=[str(tmp_path / "outside")]))
+    assert found.loc["sample"].tolist() == [1, 5, 6, 1]
+
+
+def test_outside_brains_are_labelled_by_their_sheet_and_counted_by_person(tmp_path):
+    def cohort(name, people, seed):
+        scans = [f"sub-{name}{person}_ses-{visit}" for person in range(people) for visit in (1, 2)]
+        table = brain_table(scans, seed)
+        table.loc[scans[-12:], ["Left-Hippocampus", "Right-Hippocampus"]] *= 0.4
+        table.to_csv(tmp_path / f"{name}.csv")
+        sheet = pd.DataFrame({"subject": scans, "label": ["CN"] * (len(scans) - 12) + ["AD"] * 12})
+        sheet.to_csv(tmp_path / f"{name}_labels.csv", index=False)
+        return str(tmp_path / f"{name}.csv"), str(tmp_path / f"{name}_labels.csv")
+
+    (path, labels), (outside, sheet) = cohort("study", 20, 0), cohort("outside", 11, 1)
+    dataset = {"kind": "freesurfer", "path": path, "labels": labels, "features": ["subcortical"]}
+    found = outside_test(dataset | {"tasks": [{"target": "CN"}]}, Cases(path=[outside], labels=[sheet]))
+    assert found.T.to_dict("list") == {"sample": [1, 10, 12, 0], "patient": [1, 5, 6, 0]}
