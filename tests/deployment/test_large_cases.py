@@ -57,8 +57,9 @@ def test_training_tiles_keep_their_patient_and_their_place(study):
 
 
 def test_the_methods_text_is_told_of_the_tiles(study):
-    description = source_of(study[1]).facts(study[0].cohort).description
-    assert "tiles of 64 × 64 pixels. Each tile that was at least 50% tissue" in description
+    facts = source_of(study[1]).facts(study[0].cohort)
+    assert "tiles of 64 × 64 pixels. Each tile that was at least 50% tissue" in facts.description
+    assert (facts.unit, facts.cut_from, study[0].cohort.recipe["unit"]) == ("tile", "image", "tile")
 
 
 def test_training_slides_need_a_tile_size_and_one_resolution(tmp_path):

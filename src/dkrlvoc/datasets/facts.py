@@ -9,7 +9,9 @@ class Facts:
 
     # What one sample is called.
     unit: str = "sample"
-    # If not, each sample merely counts as a patient.
+    # What the samples were cut from, if they are parts. New cases come whole.
+    cut_from: str = ""
+    # If not, each sample, or the whole that it was cut from, merely counts as a patient.
     names_patients: bool
     # Whether its user could name them, and should be told to.
     can_name_patients: bool = True

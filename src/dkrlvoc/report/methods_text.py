@@ -42,7 +42,9 @@ def _samples(dataset: Dataset) -> str:
     counts = (f"{one['samples']:,} {facts.label_words.get(label, label)}" for label, one in about["labels"].items())
     text = f"The dataset {dataset.title} comprised {counted(about['samples'], facts.unit)} ({listed(counts)})"
     if dataset.has_repeated_patients:
-        text += f" from {counted(about['patients'], 'patient')}"
+        # Copies of an image, or the tiles of a slide, belong together though nobody named a patient.
+        source = "patient" if facts.names_patients else facts.cut_from or "source"
+        text += f" from {counted(about['patients'], source)}"
     else:
         text += ", one from each patient" if facts.names_patients else ", which were treated as independent"
     if excluded := about["qc"]["excluded"]:
@@ -162,7 +164,7 @@ def _coarse_search(dataset: Dataset) -> list[str]:
 
 
 def _strict(dataset: Dataset) -> list[str]:
-    people = "patients" if dataset.facts.names_patients else "samples"
+    people = "patients" if dataset.facts.names_patients else f"{dataset.facts.cut_from or 'sample'}s"
     reused = dataset.splitting.splits and not dataset.own_split
     folds = "the folds of an earlier analysis" if reused else f"up to {FOLDS} folds"
     sentences = [

@@ -165,8 +165,8 @@ def cautions(dataset: Dataset) -> list[str]:
             sentences.append("No call is made on a patient as a whole: there were too few training patients for that.")
         if dataset.should_name_patients:
             sentences.append(
-                f"No patients are named, so each {dataset.facts.unit} counts as one. If a patient gave several, these "
-                "figures are too good."
+                f"No patients are named, so each {words.patient(dataset)} counts as one. If a patient gave several, "
+                "these figures are too good."
             )
         if min(result["n_target_patients"], result["n_outlier_patients"] or MIN_PATIENTS) < MIN_PATIENTS:
             sentences.append(

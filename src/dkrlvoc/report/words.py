@@ -41,7 +41,7 @@ def share(value: float) -> str:
 
 def patient(dataset: Dataset) -> str:
     """What the strict protocol kept apart. It can vouch for patients only where the data name them."""
-    return "patient" if dataset.facts.names_patients else dataset.facts.unit
+    return "patient" if dataset.facts.names_patients else dataset.facts.cut_from or dataset.facts.unit
 
 
 def side_name(dataset: Dataset, side: str) -> str:

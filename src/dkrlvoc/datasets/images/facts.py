@@ -45,7 +45,7 @@ def _tiling_words(source: ImageSource) -> str:
     resolution = f" at {tiling.microns_per_pixel:g} µm per pixel" if tiling.microns_per_pixel else ""
     return (
         f"The original images were cut into tiles of {tiling.width} × {tiling.height} pixels{resolution}. Each tile "
-        f"that was at least {MIN_TISSUE_SHARE:.0%} tissue counted as one image, with the label and patient of its "
+        f"that was at least {MIN_TISSUE_SHARE:.0%} tissue counted as one sample, with the label and patient of its "
         "original."
     )
 
@@ -59,6 +59,8 @@ def image_facts(source: ImageSource, cohort: Cohort) -> Facts:
     facts.references = [DECONVOLUTION] if {"stain", "tissue"} & cohort.features.keys() else []
     facts.families = list(dict.fromkeys(tissue_families(list(cohort.features.get("tissue", [])))))
     facts.description = _tiling_words(source)
+    if source.tiling():
+        facts.unit, facts.cut_from = "tile", source.unit
     if not isinstance(source, BreakHis):
         return facts
     real = not cohort.recipe.get("synthetic")

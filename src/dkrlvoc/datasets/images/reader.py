@@ -49,6 +49,7 @@ def load(source: BreakHis | Images, shards: list[Shard]) -> Cohort:
     listing.recipe |= describe_training([image.measures for image in kept])
     if tiling := source.tiling():
         listing.images = as_tile_samples(listing.images, tiling)
+        listing.recipe["unit"] = "tile"
         notes.append(f"{len(kept):,} images were cut into tiles of {tiling.width} pixels. Each tile is a sample.")
     listing.recipe["origins"] = {name: origin for name, origin in shards[0]["origins"].items() if origin}
     cohort = _cohort(listing, shards, source.set_names(), notes)

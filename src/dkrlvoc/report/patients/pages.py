@@ -24,7 +24,8 @@ MOST_PAGES = 1000
 def _about_the_model(batch: Batch) -> str:
     model = batch.model
     text = f"Model: {words.method_name(model.method)} on {model.recipe['feature_set']} features, for {model.task}. "
-    text += f"It learnt {batch.reference} from {words.counted(model.n_train, batch.kind.unit)}"
+    unit = model.recipe.get("unit", batch.kind.unit)
+    text += f"It learnt {batch.reference} from {words.counted(model.n_train, unit)}"
     if model.n_train_patients < model.n_train:
         text += f" of {words.counted(model.n_train_patients, 'patient')}"
     if model.levels:

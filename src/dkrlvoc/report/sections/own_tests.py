@@ -1,5 +1,7 @@
 """The tests that the user set up, beside the headline: their own split, and an outside cohort."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from dkrlvoc.evaluation.headline import preferred
@@ -63,6 +65,8 @@ def on_outside_cohort(dataset: Dataset) -> list[Block]:
     table = dataset.of_headline(dataset.own_table("new_cases.metrics"), "task", "features")
     if table.empty:
         return []
+    if whole := dataset.facts.cut_from:
+        dataset = replace(dataset, facts=replace(dataset.facts, unit=whole))
     method, heading = preferred("method", table["method"].unique()), Heading("On the outside cohort")
     results = {
         key: Result.of_estimates(rows, rows.iloc[0].to_dict() | {"protocol": "outside"})
