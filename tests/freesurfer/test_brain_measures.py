@@ -173,3 +173,17 @@ def test_version_8_is_scored_without_its_csf_and_calibrated_once_adapted(tmp_pat
     before, after = predict(model, cases), predict(adapt(model, table_of("local", 20, csf=200)), cases)
     assert not before["calibrated"].any() and after["calibrated"].all()
     assert before["flagged"].sum() <= 8 and after["flagged"].sum() <= 8
+
+
+@pytest.mark.parametrize("features", ["subcortical", "hemispheres"])
+def test_a_code_for_missing_in_a_new_scan_costs_only_that_scan(tmp_path, features):
+    spec = made_up.spec_of({"kind": "freesurfer", **saved(tmp_path, brain_table(PEOPLE))})
+    recipe = recipe_of(made_up.read_study(spec).cohort, features)
+    table = brain_table(list("abc"), seed=1)
+    table.loc["a", "Left-Hippocampus"], table.loc["b", "Left-Putamen"] = 9999, 999
+    table.loc["c", "Left-Hippocampus"] = 1200
+    path = saved(tmp_path, table, name="new.csv")["path"]
+    qc = load_cases([path], recipe, {}).qc
+    assert (qc["status"] == "excluded").tolist() == [True, True, False]
+    assert qc["reason"][0].startswith("9999 in column 'Left-Hippocampus' looks like a code")
+    assert len(load_cases([path], recipe, {"missing_values": []}).samples) == 3

@@ -116,6 +116,8 @@ def load_cases(recipe: Recipe, cases: Cases, workers: int) -> Cohort:
             f"Add {first_few(absent) if absent else 'their regions and the eTIV'}, "
             "or use a model of another feature set."
         )
+    if cases.missing_values != []:
+        plausibility.exclude_codes(scans, names, recipe.get("ranges", {}))
     plausibility.screen(scans, summed(names))
     plausibility.compare_sizes(scans, summed(names), recipe.get("typical", {}))
     own = _provenance(scans) | {"typical": plausibility.typical_of(scans, summed(names))}

@@ -3,10 +3,12 @@
 import math
 from statistics import fmean, median
 
-from dkrlvoc.datasets.freesurfer.morphometry import PARTS, disease_direction
+from dkrlvoc.datasets.freesurfer.morphometry import PARTS, brain_features, disease_direction
 from dkrlvoc.datasets.freesurfer.regions import BLOCK_MEASURES, CORTEX, TIV, WHITE_MATTER
 from dkrlvoc.datasets.freesurfer.scan import BrainReason, Scan
+from dkrlvoc.datasets.reasons import Reason
 from dkrlvoc.datasets.samples import usable
+from dkrlvoc.datasets.sheets.missing_codes import USUAL_CODES, describe_doubt
 from dkrlvoc.lists import first_few
 
 # Limits of what a head can be, from a small child's up. Brain over eTIV passes 1 in some healthy adults.
@@ -92,6 +94,19 @@ def _check_volumes(scan: Scan, blocks: list[list[float]]) -> None:
     elif filling < LOW_FILLING and {CORTEX, WHITE_MATTER} <= scan.measures.keys():
         text = f"doubtful {size}: the brain fills only {filling:.0%} of it, so it may be too large, or atrophy severe"
         scan.warn(BrainReason.DOUBTFUL_TIV, text)
+
+
+def exclude_codes(scans: list[Scan], names: list[str], ranges: dict[str, list[float]]) -> None:
+    """A table's 9999 is no longer seen in a feature, so it is judged by how far it takes one from the model's range."""
+    codes, names = set(USUAL_CODES.tolist()), [name for name in names if name in ranges]
+    for scan in usable(scans):
+        for part in [part for part, value in scan.measures.items() if value in codes and scan.lines]:
+            both = brain_features([scan.measures, scan.measures | {part: math.nan}], names)
+            for name, (value, without) in both.items():
+                low, high = ranges[name]
+                if math.isnan(without) and abs(value - (low + high) / 2) > high - low:
+                    text = f"{describe_doubt(scan.measures[part], part)}; settle it with --missing-values"
+                    scan.exclude(Reason.MISSING_CODE, text)
 
 
 def _log_sizes(scans: list[Scan], names: list[str]) -> dict[str, list[float]]:
