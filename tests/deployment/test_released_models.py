@@ -7,13 +7,17 @@ import pytest
 
 from dkrlvoc import load_model, patient_summary, predict
 from dkrlvoc.arrays import load_tree
+from dkrlvoc.deployment.model import FORMAT_VERSION
 from dkrlvoc.tsv import read_tsv
 
 MODELS = sorted(Path(__file__).parent.glob("version_*/*/*.npz"))
 
 
-def test_version_1_has_a_model_of_each_kind():
-    assert {path.parent.name for path in MODELS if path.parts[-3] == "version_1"} == {"table", "images", "brains"}
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_each_version_has_a_model_of_each_kind(version):
+    own = [path for path in MODELS if path.parts[-3] == f"version_{version}"]
+    assert {path.parent.name for path in own} == {"table", "images", "brains"}
+    assert {load_tree(path)["format_version"] for path in own} == {version}
 
 
 TABLE = Path(__file__).parent / "version_1/table"
@@ -49,3 +53,5 @@ def test_it_opens_and_gives_the_scores_it_gave(model):
     assert found["p_value"].tolist() == pytest.approx(expected["p_value"].tolist())
     assert found["flagged"].tolist() == expected["flagged"].tolist()
     assert found["deviations"].tolist() == expected["deviations"].tolist()
+    if "patient_p_value" in expected:
+        assert found["patient_p_value"].tolist() == pytest.approx(expected["patient_p_value"].tolist(), nan_ok=True)
