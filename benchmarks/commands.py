@@ -20,29 +20,36 @@ ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.end
 
 class Cost(NamedTuple):
     seconds: float
+    processor_seconds: float
     gigabytes: float
     output: str
 
 
 def _memory(process: psutil.Process) -> int:
-    """Resident memory, summed over the tree. Shared libraries count once in each process, so it errs high."""
+    """Summed over the tree. A page that several processes share counts once."""
     total = 0
     with suppress(psutil.Error):
         for member in (process, *process.children(recursive=True)):
             with suppress(psutil.Error):
-                total += member.memory_info().rss
+                total += member.memory_full_info().pss
     return total
+
+
+def _busy_seconds() -> float:
+    """Of the whole machine, so that no worker is missed, less this script's own."""
+    times = psutil.cpu_times()
+    return times.user + times.nice + times.system - time.process_time()
 
 
 def run(folder: Path, program: str, *arguments: object) -> Cost:
     with TemporaryFile("w+") as log:
-        started, peak = time.perf_counter(), 0
+        started, busy, peak = time.perf_counter(), _busy_seconds(), 0
         process = psutil.Popen(
             [BIN / program, *map(str, arguments)], cwd=folder, env=ENVIRONMENT, stdout=log, stderr=log
         )
         while True:
             with suppress(psutil.TimeoutExpired, subprocess.TimeoutExpired):
-                code = process.wait(0.2)
+                code = process.wait(0.5)
                 break
             peak = max(peak, _memory(process))
         seconds = time.perf_counter() - started
@@ -50,7 +57,7 @@ def run(folder: Path, program: str, *arguments: object) -> Cost:
         output = log.read()
     if code:
         sys.exit(output[-4000:])
-    return Cost(seconds, peak / 1e9, output)
+    return Cost(seconds, _busy_seconds() - busy, peak / 1e9, output)
 
 
 def workflow(folder: Path, config: dict, *stages: str) -> Cost:

@@ -30,7 +30,10 @@ def brains(n, seed, atrophy=0.0):
 
 def fit_large(method):
     X = brains(100_000, 1)
-    seconds, model = common.timed(lambda: getattr(dkrlvoc, method)().fit(X))
+    labels = None
+    if method == "Guided":
+        X, labels = np.vstack([X, brains(10_000, 3, atrophy=1.0)]), np.repeat([1, -1], [100_000, 10_000])
+    seconds, model = common.timed(lambda: getattr(dkrlvoc, method)().fit(X, labels))
     flagged = np.mean(model.predict(brains(10_000, 2)) == -1)
     gigabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
     return [method, f"{seconds:.0f} s", f"{gigabytes:.2f} GB", f"{100 * flagged:.1f}%"]
@@ -59,7 +62,8 @@ if __name__ == "__main__":
     # A fresh process for each, so that the peak memory is its own.
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
         common.print_table(
-            ["Method", "Fit, calibrated", "Peak memory", "New targets flagged"], list(pool.map(fit_large, METHODS))
+            ["Method", "Fit, calibrated", "Peak memory", "New targets flagged"],
+            list(pool.map(fit_large, (*METHODS, "Guided"))),
         )
     rows = [
         [name, *(f"{auroc(method, 10**6, *data):.3f} / {auroc(method, 1, *data):.3f}" for method in METHODS)]

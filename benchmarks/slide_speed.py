@@ -4,7 +4,6 @@ DKRLVOC_DATA=folder python benchmarks/slide_speed.py SCRATCH
 """
 
 import common  # isort: skip
-import resource
 import sys
 import time
 from pathlib import Path
@@ -64,13 +63,19 @@ if __name__ == "__main__":
     if not (slide := folder / "slide.tif").exists():
         write_slide(slide, [Image.open(path).convert("RGB") for path in sorted(data.glob("colon/*/*.png"))])
 
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     model = "results/colon/models/cancer.tissue.guided.npz"
     cost = commands.run(folder, "dkrlvoc", "predict", model, slide, "--output", "scores.tsv", "--report", "slide.html")
-    spent = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
     tiles = len(read_tsv(folder / "scores.tiles.tsv"))
     bare = tiles * bare_seconds_a_tile(slide)
     common.print_table(
         ["Tiles with tissue", "Time", "Processor time", "Decoding and features alone, on one core", "Peak memory"],
-        [[f"{tiles:,}", f"{cost.seconds:.0f} s", f"{spent:.0f} s", f"{bare:.0f} s", f"{cost.gigabytes:.2f} GB"]],
+        [
+            [
+                f"{tiles:,}",
+                f"{cost.seconds:.0f} s",
+                f"{cost.processor_seconds:.0f} s",
+                f"{bare:.0f} s",
+                f"{cost.gigabytes:.2f} GB",
+            ]
+        ],
     )

@@ -32,8 +32,9 @@ def fresh(name):
     return folder
 
 
-def predicted(folder, model, cases):
-    return commands.run(folder, "dkrlvoc", "predict", f"results/data/models/{model}.npz", cases, "--output", "out.tsv")
+def predicted(folder, model, cases, *options):
+    arguments = [f"results/data/models/{model}.npz", cases, "--output", "out.tsv", *options]
+    return commands.run(folder, "dkrlvoc", "predict", *arguments)
 
 
 def demo():
@@ -53,11 +54,11 @@ def images():
     yield "1,820 images, every default", commands.workflow(folder, config)
     yield "Nothing to do, 7,909 images in the folder", (idle := commands.workflow(folder, config))
     assert "Nothing to be done" in idle.output
-    model, cases = "benign_vs_malignant.stain.ensemble", common.real_data() / "breakhis"
+    model, cases = "benign_vs_malignant.tissue.ensemble", common.real_data() / "breakhis"
     yield "`predict`, one image", predicted(folder, model, next(cases.rglob("*-400-*.png")))
     others = shutil.ignore_patterns("40X", "100X", "200X")
     many = shutil.copytree(path, fresh("cases") / "images", ignore=others, copy_function=os.link)
-    yield "`predict`, 1,820 images", predicted(folder, model, many)
+    yield "`predict --report`, 1,820 images", predicted(folder, model, many, "--report", "pages.html")
 
 
 def _brains(path):
@@ -71,8 +72,14 @@ def brains():
     for count in (100, 1000):
         folder, cohort = fresh(f"brains{count}"), made(f"brains{count}", full_size.write_cohort, count)
         yield f"{count:,} subjects, every default", commands.workflow(folder, _brains(cohort))
-    yield "`predict`, one subject", predicted(folder, "CN_vs_AD.all.ensemble", path / "subjects/s0")
-    yield "`predict`, 2,000 subjects", predicted(folder, "CN_vs_AD.all.ensemble", path / "subjects")
+    model, subjects, pages = "CN_vs_AD.hemispheres.ensemble", path / "subjects", ("--report", "pages.html")
+    yield "`predict --report`, one subject", predicted(folder, model, subjects / "s0", *pages)
+    yield "`predict`, 2,000 subjects", predicted(folder, model, subjects)
+    yield "`predict --report`, 2,000 subjects (1,000 pages)", predicted(folder, model, subjects, *pages)
+    for count in (20, 200):
+        controls = [subjects / f"s{number}" for number in range(count)]
+        arguments = [f"results/data/models/{model}.npz", *controls, "--output", f"adapted{count}.npz"]
+        yield f"`adapt`, {count} controls", commands.run(folder, "dkrlvoc", "adapt", *arguments)
 
 
 def tables():
@@ -89,13 +96,17 @@ def public_tables():
         yield work, commands.workflow(fresh(f"public{medium}"), config)
 
 
+def seconds(value):
+    return f"{value:.{(value < 20) + (value < 1)}f} s"
+
+
 PARTS = {part.__name__: part for part in (demo, images, brains, tables, public_tables)}
 
 if __name__ == "__main__":
     SCRATCH.mkdir(parents=True, exist_ok=True)
     costs = (cost for name in sys.argv[2:] or PARTS for cost in PARTS[name]())
     rows = (
-        [work, f"{cost.seconds:.{(cost.seconds < 20) + (cost.seconds < 1)}f} s", f"{cost.gigabytes:.1f} GB"]
+        [work, seconds(cost.seconds), seconds(cost.processor_seconds), f"{cost.gigabytes:.1f} GB"]
         for work, cost in costs
     )
-    common.print_table(["Work", "Time", "Peak memory"], rows)
+    common.print_table(["Work", "Time", "Processor time", "Peak memory"], rows)

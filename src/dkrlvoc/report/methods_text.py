@@ -206,7 +206,8 @@ def _strict(dataset: Dataset) -> list[str]:
 def _new_site(dataset: Dataset) -> list[str]:
     return [
         "To test transfer (the new_site protocol), each site in turn was scored by a model trained on the other sites, "
-        "both as it was and after each feature's location and scale had been adapted to held-out controls of that site."
+        "both as it was and after each feature's location and scale were adapted to held-out controls of that site.",
+        "Parameters were chosen, and the threshold was calibrated, by cross-validation within the training sites.",
     ]
 
 
