@@ -66,6 +66,8 @@ def fitting(dataset: DatasetPlan, method: str, part: str | None = None) -> Needs
         searches["sweep"] = sweep.repeats * len(sweep.test_sizes)
     load = n * len(work.feature_sets) * sum(searches.get(protocol, 10) for protocol in work.protocols)
     heavy = method in HEAVY_METHODS
-    threads = 4 if part and heavy and n >= 300 and load >= PARALLEL_FROM else 1
+    # Workers take a round each and need seconds to start, so they pay only where a few jobs have many rounds.
+    has_rounds = any(searches.get(protocol, 10) > 1 for protocol in work.protocols)
+    threads = 4 if heavy and has_rounds and len(dataset.parts) < 4 and n >= 300 and load >= PARALLEL_FROM else 1
     megabytes = BASE_MB + LARGE_WORK_MB * min(1, n / 3000) ** 2 + 0.02 * n
     return Needs(threads, megabytes, 10 + min(load, 20_000 + load / 20) / (100 if heavy else 400))

@@ -41,6 +41,12 @@ def _run_script(path: str) -> None:
     except Exception:
         sys.excepthook(*sys.exc_info())
         sys.exit(1)
+    finally:
+        # This process ends only after its children, and joblib's idle workers would stay for five minutes.
+        if multiprocessing.active_children():
+            from joblib.externals.loky import get_reusable_executor
+
+            get_reusable_executor(reuse=True).shutdown()
 
 
 def start_jobs_warm(scripts: Path) -> None:
