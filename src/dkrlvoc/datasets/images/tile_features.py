@@ -21,7 +21,7 @@ from dkrlvoc.datasets.images.pixels import UnreadableImage
 from dkrlvoc.datasets.images.quality import sharpness
 from dkrlvoc.datasets.images.slides import Level, Pyramid
 from dkrlvoc.datasets.images.tiling import Block, Tiling, blocks, is_to_cut, shrink_for, tissue_tiles
-from dkrlvoc.errors import InputError
+from dkrlvoc.errors import about
 
 # Threads take turns at Python's lock, so from this many tiles it pays to start processes.
 PROCESSES_FROM = 2000
@@ -61,10 +61,8 @@ def _describe(
             return _describe(opened, block, tiling, sets)
     tiles = dict(tissue_tiles(picture, block, tiling))
     pictures = list(tiles.values())
-    try:
+    with about(picture.path):
         return list(tiles), features_by_set(sets, pictures), list(map(sharpness, pictures[::8]))
-    except InputError as error:
-        raise InputError(f"{picture.path}: {error}") from error
 
 
 def _cut(picture: Pyramid, tiling: Tiling, sets: Sequence[FeatureSet], workers: int) -> dict[str, Any]:
