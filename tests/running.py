@@ -1,6 +1,5 @@
 """Running the workflow and the command line as a user does."""
 
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -23,13 +22,6 @@ def run_workflow(folder, config, *args, snakefile=ROOT / "Snakefile", check=True
     cores = [] if "--cores" in args else ["--cores", "2"]
     options = [*cores, "--snakefile", str(snakefile), "--configfile", "study.yaml"]
     return run([sys.executable, "-m", "snakemake", *map(str, args), *options], folder, check)
-
-
-def run_quickly(folder, config, *args, snakefile=ROOT / "Snakefile"):
-    """As `run_workflow`, through the `dkrlvoc run` of the Snakefile's checkout, whose jobs start much faster."""
-    Path(folder, "study.yaml").write_text(yaml.safe_dump(config, sort_keys=False), encoding="utf-8")
-    command = [sys.executable, "-m", "dkrlvoc", "run", *args, "--details", "--cores", "2", "--configfile", "study.yaml"]
-    return run(command, folder, environment=os.environ | {"PYTHONPATH": str(snakefile.with_name("src"))})
 
 
 def run_command(folder, *args, check=True):

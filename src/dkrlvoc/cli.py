@@ -1,6 +1,7 @@
 """The `dkrlvoc` command. Each subcommand imports what it needs, so that `--help` answers at once."""
 
 import argparse
+import gc
 import sys
 from pathlib import Path
 
@@ -49,7 +50,7 @@ def _init(arguments: argparse.Namespace) -> None:
 def _run(options: list[str]) -> None:
     from dkrlvoc.config.bundle import ROOT
     from dkrlvoc.config.yaml_file import check_yaml
-    from dkrlvoc.pipeline.warm_start import start_jobs_warm
+    from dkrlvoc.pipeline.warm_start import load_libraries
 
     known = argparse.ArgumentParser("dkrlvoc run", add_help=False, allow_abbrev=False)
     known.add_argument("--configfile", "--configfiles", nargs="+", default=[])
@@ -70,10 +71,16 @@ def _run(options: list[str]) -> None:
         check_yaml(path)
     if DETAILS not in options:
         defaults += ["--logger", "dkrlvoc"]
-    if sys.platform == "linux" and not {"-n", "--dry-run", "--profile"} & set(options):
-        start_jobs_warm(ROOT / "scripts")
+    if not {"-n", "--dry-run", "--profile"} & set(options):
+        # Now, so that they load side by side with Snakemake.
+        load_libraries()
 
+    # Imports leave no garbage, so looking for some only costs time.
+    gc.disable()
     from snakemake.cli import main as snakemake
+
+    gc.freeze()
+    gc.enable()
 
     # --snakefile takes one value, so it ends the lists before it, which would swallow a stage.
     snakemake([*defaults, "--snakefile", str(ROOT / "Snakefile"), *(option for option in options if option != DETAILS)])

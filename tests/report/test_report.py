@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 import yaml
 from pages import check_in_browser, text_in
-from running import run_quickly, run_workflow
+from running import run_workflow
 
 from dkrlvoc.datasets.cohort import Cohort
 from dkrlvoc.datasets.images.kind import Images
@@ -64,7 +64,7 @@ def run(tmp_path_factory):
         | {"test_size_sweep": [0.2, 0.5]},
     }
     config = {"datasets": datasets, "models": []}
-    return {"folder": folder, "config": config, "printed": run_quickly(folder, config, "report").stdout}
+    return {"folder": folder, "config": config, "printed": run_workflow(folder, config, "report").stdout}
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ import json
 import re
 
 import numpy as np
-from running import ROOT, run_quickly
+from running import ROOT, run_workflow
 from small_study import copy_checkout
 
 from dkrlvoc.datasets.registry import KINDS
@@ -66,7 +66,7 @@ def test_a_toy_kind_runs_to_the_report(tmp_path):
 
     dataset = {"kind": "signals", "path": "data", "length": 4, "tasks": [{"target": "healthy"}], "repeats": 1}
     config = {"datasets": {"toy": dataset}, "methods": ["knn"], "models": [], "protocols": ["strict"]}
-    run_quickly(tmp_path, config, snakefile=snakefile)
+    run_workflow(tmp_path, config, snakefile=snakefile)
     assert json.loads((tmp_path / "results/toy/dataset.json").read_bytes())["feature_sets"] == {"all": 4}
     assert read_tsv(tmp_path / "results/metrics.tsv").query("method == 'knn'")["auroc"].min() == 1
     assert "healthy_vs_rest" in (tmp_path / "results/report.html").read_text(encoding="utf-8")

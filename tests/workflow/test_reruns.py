@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 from image_helpers import save
-from running import ROOT, run_command, run_quickly, run_workflow
+from running import ROOT, run_command, run_workflow
 from small_study import STAGES, TABLE, assert_same_results, copy_checkout, due, jobs_in, write_study, write_table
 
 from dkrlvoc.arrays import load_tree
@@ -35,7 +35,7 @@ def from_reading(name):
 def finished(tmp_path_factory):
     folder, snakefile = tmp_path_factory.mktemp("study"), copy_checkout(tmp_path_factory.mktemp("checkout"))
     config = write_study(folder, "slides", "brains", TABLE)
-    jobs = jobs_in(run_quickly(folder, config, *STAGES, snakefile=snakefile).stdout)
+    jobs = jobs_in(run_workflow(folder, config, *STAGES, snakefile=snakefile).stdout)
     assert jobs >= EXTRACTION | TABLE_MODELS
     return SimpleNamespace(folder=folder, config=config, snakefile=snakefile, jobs=jobs)
 

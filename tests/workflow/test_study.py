@@ -6,7 +6,7 @@ from urllib.parse import unquote
 import pandas as pd
 import pytest
 from made_up import CLINIC, visits
-from running import run_quickly, run_workflow
+from running import run_workflow
 
 from dkrlvoc.demo.brains import write_brains
 from dkrlvoc.tsv import read_tsv
@@ -45,7 +45,7 @@ def run(tmp_path_factory):
         "models": ["knn"],
         "test_size_sweep": [0.3, 0.6],
     }
-    done = run_quickly(folder, config)
+    done = run_workflow(folder, config)
     return (
         folder / "results",
         next(path for path in (folder / "results").iterdir() if unquote(path.name) == NAME),

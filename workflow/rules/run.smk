@@ -2,6 +2,8 @@
 from functools import cache
 from tempfile import NamedTemporaryFile
 
+from dkrlvoc.pipeline.warm_start import start_jobs_warm
+
 parents_rules, own_rules = set(workflow.rules), []
 
 # Jobs on this machine take slots, so that `--cores 8` on two cores does not hold eight of them in memory.
@@ -33,6 +35,8 @@ def begin():
     force_stages()
     if workflow.is_main_process and workflow.executor_plugin and not workflow.dryrun:
         plan.begin(on_cluster=not workflow.local_exec)
+        if workflow.local_exec:
+            start_jobs_warm((HOME / "scripts").resolve())
     # A dry run must see the same jobs as due without leaving a file.
     return NamedTemporaryFile()
 

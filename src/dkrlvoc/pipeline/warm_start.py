@@ -1,7 +1,7 @@
 """Starts each local job as a copy of one process that has loaded the libraries already.
 
-Loading them takes longer than most jobs of a small study do. Snakemake has no setting for this, so `dkrlvoc run` wraps
-the method by which it starts a script. Plain Snakemake, clusters and conda environments start their jobs as usual.
+Loading them takes longer than most jobs of a small study do. Snakemake has no setting for this, so the method by which
+it starts a script is wrapped. Jobs on a cluster or in a conda environment start as usual, as do a parent workflow's.
 """
 
 import gc
@@ -9,6 +9,7 @@ import multiprocessing
 import os
 import runpy
 import sys
+from importlib.machinery import ModuleSpec
 from multiprocessing import forkserver
 from multiprocessing.connection import wait
 from pathlib import Path
@@ -49,33 +50,57 @@ def _run_script(path: str) -> None:
             get_reusable_executor(reuse=True).shutdown()
 
 
+def load_libraries() -> bool:
+    """Starts the process that jobs are copied from, unless it runs already. False where there can be none."""
+    if sys.platform != "linux":
+        return False
+    # It must find the source that the workflow runs, which may not be installed. Other rules get none of these.
+    own = ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "PYTHONSAFEPATH": "1"}
+    before = dict(os.environ)
+    os.environ.update(own)
+    try:
+        forkserver.set_forkserver_preload(MODULES)
+        forkserver.ensure_running()
+    except OSError:  # It listens on a file in TMPDIR, whose path may be too long for that.
+        return False
+    finally:
+        for name in own:
+            del os.environ[name]
+        os.environ.update(before)
+    return True
+
+
+def _run_in_copy(path: str) -> int | None:
+    """The exit code."""
+    job, main = (
+        multiprocessing.get_context("forkserver").Process(target=_run_script, args=[path]),
+        sys.modules["__main__"],
+    )
+    with _ONE_AT_A_TIME:
+        # The copy would first run the program that called Snakemake again, unless that has this name.
+        spec, main.__spec__ = main.__spec__, ModuleSpec("__main__", None)
+        try:
+            job.start()
+        finally:
+            main.__spec__ = spec
+    wait([job.sentinel])
+    with _ONE_AT_A_TIME:
+        job.join()
+    return job.exitcode
+
+
 def start_jobs_warm(scripts: Path) -> None:
-    """Call this before Snakemake is imported, so that the two load side by side."""
-    os.environ.update(ONE_THREAD)
-    forkserver.set_forkserver_preload(MODULES)
-    forkserver.ensure_running()
-
-    # Imports leave no garbage, so looking for some only costs time.
-    gc.disable()
-    import snakemake.cli  # noqa: F401
+    """For the scripts in this folder."""
     from snakemake.script import PythonScript
-
-    gc.freeze()
-    gc.enable()
 
     start_cold = PythonScript.execute_script
 
     def execute_script(script: Any, path: str, edit: bool = False) -> None:
         elsewhere = script.conda_env or script.container_img or script.env_modules or script.shadow_dir
         if elsewhere or not script.is_local or Path(script.local_path).resolve().parent != scripts:
-            return start_cold(script, path, edit)
-        job = multiprocessing.get_context("forkserver").Process(target=_run_script, args=[path])
-        with _ONE_AT_A_TIME:
-            job.start()
-        wait([job.sentinel])
-        with _ONE_AT_A_TIME:
-            job.join()
-        if job.exitcode:
-            raise CalledProcessError(job.exitcode, script.local_path)
+            start_cold(script, path, edit)
+        elif code := _run_in_copy(path):
+            raise CalledProcessError(code, script.local_path)
 
-    PythonScript.execute_script = execute_script
+    if load_libraries():
+        PythonScript.execute_script = execute_script
