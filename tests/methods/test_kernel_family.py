@@ -8,6 +8,7 @@ from scipy.spatial.distance import cdist, pdist
 from dkrlvoc import DKRLVOC, MLOCKELM, OCKELM, VOCKELM
 from dkrlvoc.methods import layers, nystrom
 from dkrlvoc.methods.clusters import cluster
+from dkrlvoc.methods.kernels import mean_distance
 
 PAPER = {"threshold": "training"}
 MODELS = [
@@ -109,3 +110,14 @@ def test_clusters_are_a_fixed_point_of_k_means(n, k, seed):
 def test_a_parameter_out_of_range_is_named(params):
     with pytest.raises(ValueError, match=next(iter(params))):
         DKRLVOC(**params).fit(rows(20, 2))
+
+
+@pytest.mark.parametrize("n", [2, 64, 65, 128, 301])
+def test_work_on_half_of_a_symmetric_matrix_gives_the_plain_result(n):
+    X = rows(n, 4)
+    squared, new = cdist(X, X, "sqeuclidean"), rows(7, n, 1)
+    K = np.exp(-squared / 8)
+    inverse = np.linalg.inv(K + np.eye(n) / 10)
+    np.testing.assert_allclose(layers.symmetric_inverse(K, 10), inverse, atol=1e-10)
+    np.testing.assert_allclose(layers.quadratic_forms(new, inverse), np.diag(new @ inverse @ new.T))
+    assert mean_distance(squared) == pytest.approx(pdist(X).mean(), rel=1e-12)

@@ -7,6 +7,7 @@ against its neighbours and its twin in the other hemisphere.
 import numpy as np
 
 from dkrlvoc.arrays import Array
+from dkrlvoc.methods.layers import symmetric_inverse
 from dkrlvoc.selection.detector import State
 
 # The matrix of correlations grows with the square of the features, so only this many are looked at.
@@ -25,7 +26,7 @@ def learn_focal(z: Array, signs: Array) -> tuple[State, Array]:
     z = z[:, columns]
     scatter = z.T @ z
     # Shrunk as if by one uncorrelated row for each feature, which also serves a cohort smaller than its features.
-    precision = np.linalg.inv(scatter + len(columns) * np.eye(len(columns)))
+    precision = symmetric_inverse(scatter, 1 / len(columns))
     likeness = scatter * signs[columns] * signs[columns, None]
     np.fill_diagonal(likeness, -np.inf)
     state = {"columns": columns, "signs": signs[columns], "precision": precision, "twins": likeness.argmax(axis=1)}

@@ -14,6 +14,8 @@ from dkrlvoc.methods.clusters import cluster
 SHARED_REDUCTION_FROM = 4
 # From this many rows Lanczos's reduction is quicker, since it can stop once the solutions are exact to rounding.
 LANCZOS_FROM, LANCZOS_TOLERANCE = 250, 1e-14
+# Up to this many rows, a triangle is inverted whole.
+SMALL_TRIANGLE = 64
 
 
 def _checked(info: int) -> None:
@@ -27,12 +29,38 @@ def plus_identity(matrix: Array, amount: float) -> Array:
     return shifted
 
 
-def symmetric_inverse(K: Array, C: float) -> Array:
-    """(K + I / C)⁻¹. Inverting the triangular factor keeps all the work in fast matrix products."""
-    factor, info = lapack.dpotrf(plus_identity(K, 1 / C).T, lower=True, overwrite_a=True)
+def _triangular_inverse(lower: Array) -> Array:
+    """By halves, which keeps the work in fast matrix products. LAPACK's own takes up to twice as long."""
+    n, half = len(lower), len(lower) // 2
+    if n <= SMALL_TRIANGLE:
+        return lapack.dtrtri(lower, lower=True)[0]
+    inverse = np.zeros((n, n), order="F")
+    inverse[:half, :half] = first = _triangular_inverse(lower[:half, :half])
+    inverse[half:, half:] = second = _triangular_inverse(lower[half:, half:])
+    corner = blas.dtrmm(1, first, lower[half:, :half], side=1, lower=True)
+    inverse[half:, :half] = blas.dtrmm(-1, second, corner, lower=True, overwrite_b=True)
+    return inverse
+
+
+def inverse_root(matrix: Array, amount: float) -> Array:
+    """The lower triangle R with RᵀR = (matrix + amount I)⁻¹."""
+    factor, info = lapack.dpotrf(plus_identity(matrix, amount).T, lower=True, overwrite_a=True)
     _checked(info)
-    inverse_factor, _ = lapack.dtrtri(factor, lower=True, overwrite_c=True)
-    return inverse_factor.T @ inverse_factor
+    return _triangular_inverse(factor)
+
+
+def symmetric_inverse(K: Array, C: float) -> Array:
+    """(K + I / C)⁻¹."""
+    lower, _ = lapack.dlauum(inverse_root(K, 1 / C), lower=True, overwrite_c=True)
+    inverse = np.add(lower, lower.T, order="C")
+    np.fill_diagonal(inverse, lower.diagonal())
+    return inverse
+
+
+def quadratic_forms(rows: Array, symmetric: Array) -> Array:
+    """r A rᵀ for each row r. One triangle of A says it all, for half the work."""
+    half = blas.dtrmm(2, symmetric.T, rows.T).T
+    return np.einsum("ij,ij->i", half, rows) - np.einsum("ij,ij,j->i", rows, rows, symmetric.diagonal().copy())
 
 
 class Scatter(NamedTuple):

@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
-from scipy.spatial.distance import cdist
+from scipy.spatial.distance import cdist, pdist, squareform
 
 from dkrlvoc.arrays import Array
 from dkrlvoc.methods import nystrom
 from dkrlvoc.methods.deviation import deviations, learn_deviations, worst_deviations
-from dkrlvoc.methods.kernels import kernel_width, rbf, squared_distances
-from dkrlvoc.methods.layers import symmetric_inverse
+from dkrlvoc.methods.kernels import kernel_width, rbf, squared_distances, squared_distances_within
+from dkrlvoc.methods.layers import quadratic_forms, symmetric_inverse
 from dkrlvoc.methods.ridge import learn_whitening, whitened_distances
 from dkrlvoc.selection.detector import State
 from dkrlvoc.selection.scaling import mean_and_spread
@@ -63,6 +63,10 @@ def _in_space(z: Array, space: str) -> Array:
 def _separations(A: Array, B: Array, space: str) -> Array:
     """What the kernel's exponent is proportional to."""
     return cdist(A, B, "cityblock") if space == "manhattan" else squared_distances(A, B)
+
+
+def _separations_within(rows: Array, space: str) -> Array:
+    return squareform(pdist(rows, "cityblock")) if space == "manhattan" else squared_distances_within(rows, len(rows))
 
 
 def _neighbour_distance(separations: Array, space: str, count: int, skip: int = 0) -> Array:
@@ -138,8 +142,7 @@ def learn_members(members: Sequence[str], X: Array, signs: Array, exact: bool, s
     for space, kernels in _plan(members).items():
         rows = _in_space(z, space)
         pool = rows if exact else rows[: nystrom.POOL_ROWS]
-        separations = _separations(pool, pool, space)
-        np.fill_diagonal(separations, 0)
+        separations = _separations_within(pool, space)
         for kernel, wanted in kernels.items():
             if not kernel:
                 left_out[f"neighbours:{space}"] = _neighbour_distance(
@@ -189,7 +192,7 @@ def score_members(state: State, X: Array) -> Array:
 
 
 def _kernel_score(score: str, k: Array, weights: Array, rows: Array) -> Array:
-    output = k @ weights
     if score == "variance":
-        return 1 - np.einsum("ij,ij->i", output, k)
+        return 1 - quadratic_forms(k, weights)
+    output = k @ weights
     return np.abs(output - 1) if score == "residual" else np.linalg.norm(output - rows, axis=1)

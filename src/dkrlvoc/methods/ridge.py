@@ -7,11 +7,10 @@ and their leverages are the diagonal of (I - H_gg)⁻¹, less 1.
 from collections.abc import Callable, Iterator
 
 import numpy as np
-from scipy.linalg import cholesky
-from scipy.linalg.lapack import dtrtri
+from scipy.linalg import blas
 
 from dkrlvoc.arrays import Array
-from dkrlvoc.methods.layers import symmetric_inverse
+from dkrlvoc.methods.layers import inverse_root, symmetric_inverse
 from dkrlvoc.selection.detector import State
 
 # How far the correlations between features are shrunk towards none.
@@ -19,12 +18,6 @@ WHITENING_SHRINKAGE = 0.3
 
 # Given row numbers (patients × rows), the blocks of I - H (patients × rows × rows).
 Blocks = Callable[[Array], Array]
-
-
-def _inverse_root(gram: Array, penalty: float) -> Array:
-    """R with RᵀR = (gram + penalty I)⁻¹."""
-    gram[np.diag_indices_from(gram)] += penalty
-    return dtrtri(cholesky(gram, lower=True, check_finite=False), lower=True, overwrite_c=True)[0]
 
 
 def _blocks_of(matrix: Array) -> Blocks:
@@ -54,10 +47,10 @@ def _factorise(centred: Array, shrinkage: float) -> tuple[Array, Blocks, float]:
     # The intercept is held back by a hair, so that a lone row or patient can be left out too.
     intercept = 1 / (n + 1e-6)
     if n < p:
-        root = _inverse_root(centred @ centred.T, penalty)
+        root = inverse_root(centred @ centred.T, penalty)
         return root, _blocks_of(penalty * (root.T @ root) - intercept), penalty
-    root = _inverse_root(centred.T @ centred, penalty)
-    white = centred @ root.T
+    root = inverse_root(centred.T @ centred, penalty)
+    white = blas.dtrmm(1, root, centred.T, lower=True).T
 
     def blocks(rows: Array) -> Array:
         own = white[rows]
