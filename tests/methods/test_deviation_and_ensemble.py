@@ -72,9 +72,11 @@ def test_the_ensemble_ignores_units_and_labels():
 def test_the_shared_grid_equals_separate_fits():
     candidates = [{"members": [name]} for name in members.library(True)[::7]] + [{}]
     model, new = Ensemble(directions=[1] * 20), X[:10] * 1.5
-    separate = super(Ensemble, model).grid_scores(candidates, X, new)
-    for shared, plain in zip(model.grid_scores(candidates, X, new), separate, strict=True):
-        np.testing.assert_allclose(shared, plain, atol=1e-9)
+    scorer = model.scorer(X, new)
+    # The second call finds some of its members fitted, and the third all.
+    for asked in candidates[:4], candidates, candidates[-2:]:
+        for shared, plain in zip(scorer(asked), model.grid_scores(asked, X, new), strict=True):
+            np.testing.assert_allclose(shared, plain, atol=1e-9)
 
 
 def test_the_search_chooses_members_by_the_outliers_but_trains_on_targets():

@@ -25,7 +25,7 @@ from dkrlvoc.selection.calibration import MIN_CALIBRATION_PATIENTS, patient_mean
 from dkrlvoc.selection.detector import Training
 from dkrlvoc.selection.folds import codes
 from dkrlvoc.selection.metrics import decision_metrics
-from dkrlvoc.selection.preparation import norms_in
+from dkrlvoc.selection.preparation import Share, norms_in
 from dkrlvoc.selection.prepared import Prepared
 
 
@@ -145,12 +145,13 @@ def evaluate(
     protocols: Sequence[str],
     workers: int = 1,
     sweep: Sweep | None = None,
+    share: Share | None = None,
 ) -> list[Outcome]:
     cohort = study.cohort
     calls = []
     for features, protocol in product((name for name in feature_sets if name in cohort.features), protocols):
         followed = "paper" if protocol == "sweep" else protocol
-        levels, setup = levels_under(followed, cohort), make_setup(fitting, method, cohort, features, followed)
+        levels, setup = levels_under(followed, cohort), make_setup(fitting, method, cohort, features, followed, share)
         rows, covariates = Rows.of(cohort, features, levels), cohort.covariates[list(levels)]
         for division in rounds(study, splits, protocol, sweep):
             blanks = blank_outcomes(cohort, division, features, method.name)

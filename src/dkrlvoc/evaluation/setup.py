@@ -1,6 +1,6 @@
 """From a dataset's config to a detector and its grid."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -15,7 +15,7 @@ from dkrlvoc.methods.deviation import Directed, matching
 from dkrlvoc.methods.registry import METHODS, import_class
 from dkrlvoc.selection.detector import Detector, Grid
 from dkrlvoc.selection.foreign import Foreign, WrongWay
-from dkrlvoc.selection.preparation import standard_preparation
+from dkrlvoc.selection.preparation import Share, standard_preparation
 from dkrlvoc.selection.prepared import Prepared
 
 
@@ -61,7 +61,9 @@ def directions_in(directions: dict[str, Any] | None, cohort: Cohort, features: s
     return {pattern: direction for pattern, direction in (directions or {}).items() if matching(pattern, names)}
 
 
-def make_setup(fitting: Fitting, method: Method, cohort: Cohort, features: str, protocol: str) -> Setup:
+def make_setup(
+    fitting: Fitting, method: Method, cohort: Cohort, features: str, protocol: str, share: Share | None = None
+) -> Setup:
     paper = protocol == "paper"
     detector = make_method(method)
     settings = {
@@ -88,4 +90,5 @@ def make_setup(fitting: Fitting, method: Method, cohort: Cohort, features: str, 
     types = list(covariate_types(levels_under(protocol, cohort)).values())
     scale = fitting.is_scaled(features, protocol) and not isinstance(detector, Directed)
     gaps = bool(np.isnan(cohort.features[features].to_numpy(float)).any())
-    return Setup(Prepared(detector, standard_preparation(types, scale, gaps, linear=paper)), grid, scoring)
+    preparation = replace(standard_preparation(types, scale, gaps, linear=paper), share=share)
+    return Setup(Prepared(detector, preparation), grid, scoring)

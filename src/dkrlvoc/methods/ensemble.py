@@ -13,7 +13,7 @@ from dkrlvoc.methods.extent import measure_extent, overshoot
 from dkrlvoc.methods.families import in_each, learn_by_family, score_by_family
 from dkrlvoc.methods.focal import focal_deviations, focal_floor, learn_focal
 from dkrlvoc.selection.calibration import surprise
-from dkrlvoc.selection.detector import Params, Ranker, State, in_chunks, parameters, require
+from dkrlvoc.selection.detector import Params, Ranker, Scorer, State, in_chunks, parameters, require
 
 DEFAULT_MEMBERS = ("neighbours:manhattan", "variance:manhattan:1:10", "variance:soft:1:1", "reconstruction:soft:1:1")
 # Where the way of the disease is known it leads, and one member watches for anything else.
@@ -33,12 +33,12 @@ def _z_scores(state: State, X: Array) -> Array:
     return (X - state["members"]["mean"]) / state["members"]["spread"]
 
 
-def _with_focal_loss(state: State, X: Array, scores: Array) -> Array:
+def _floor(state: State, X: Array) -> Array:
     """Members average over features, so one that alone has gone the way of the disease sets a floor."""
     if "focal" not in state:
-        return scores
+        return np.full(len(X), -np.inf)
     worst = focal_deviations(state["focal"], _z_scores(state, X)).max(axis=1)
-    return np.maximum(scores, focal_floor(surprise(state["focal"]["reference"], worst)))
+    return focal_floor(surprise(state["focal"]["reference"], worst))
 
 
 def _guard(state: State, X: Array) -> Array:
@@ -137,7 +137,7 @@ class Ensemble(Directed):
         if state["range"]:
             lowest, highest = state["range"]
             scores += _stray(lowest, highest, X, state["members"]["spread"])
-        return _with_focal_loss(state, X, scores) + _guard(state, X)
+        return np.maximum(scores, _floor(state, X)) + _guard(state, X)
 
     def for_fewer_rows(self, share: float) -> Params:
         if self.members is None:
@@ -151,18 +151,29 @@ class Ensemble(Directed):
             scores += _stray_left_out(X, state["members"]["spread"])
         return scores
 
-    def grid_scores(self, candidates: Sequence[Params], X: Array, X_new: Array) -> tuple[Array, Array]:
-        models = [self.with_params(params) for params in candidates]
-        if any(params.keys() - {"members"} for params in candidates) or any(model._knows_nothing() for model in models):
-            return super().grid_scores(candidates, X, X_new)
-        # Every member that some candidate has is fitted once.
-        casts = [model._members() for model in models]
-        everyone = list(dict.fromkeys(name for cast in casts for name in cast))
-        state = self.with_params({"members": everyone}).learn(X)
-        new = in_chunks(lambda rows: score_by_family(state["members"], rows).T, X_new).T
-        both = _surprises(state["references"], np.hstack([state["left_out"], new]))
-        means = np.array([both[[everyone.index(name) for name in cast]].mean(axis=0) for cast in casts])
-        return means[:, : -len(X_new)], _with_focal_loss(state, X_new, means[:, -len(X_new) :]) + _guard(state, X_new)
+    def scorer(self, X: Array, X_new: Array) -> Scorer:
+        """Each member is fitted once, for all the candidates that have it."""
+        surprises: dict[str, Array] = {}
+        beside: dict[str, Array] = {}
+
+        def fit(names: list[str]) -> None:
+            state = self.with_params({"members": names}).learn(X)
+            new = in_chunks(lambda rows: score_by_family(state["members"], rows).T, X_new).T
+            both = _surprises(state["references"], np.hstack([state["left_out"], new]))
+            surprises.update(zip(names, both, strict=True))
+            beside.update(floor=_floor(state, X_new), guard=_guard(state, X_new))
+
+        def scores(candidates: Sequence[Params]) -> tuple[Array, Array]:
+            models = [self.with_params(params) for params in candidates]
+            if any(params.keys() - {"members"} for params in candidates) or any(one._knows_nothing() for one in models):
+                return self.grid_scores(candidates, X, X_new)
+            casts = [model._members() for model in models]
+            if wanted := dict.fromkeys(name for cast in casts for name in cast if name not in surprises):
+                fit(list(wanted))
+            means = np.array([sum(surprises[name] for name in cast) / len(cast) for cast in casts])
+            return means[:, : -len(X_new)], np.maximum(means[:, -len(X_new) :], beside["floor"]) + beside["guard"]
+
+        return scores
 
     def preselect(self, rank: Ranker) -> Params:
         """The members that do best alone."""

@@ -3,6 +3,7 @@
 import atexit
 import fcntl
 import os
+import shutil
 import socket
 from contextlib import suppress
 from functools import cache
@@ -13,6 +14,8 @@ from dkrlvoc.files import write_text
 STATE = Path(".snakemake/dkrlvoc")
 # A note for each run, which only a kill leaves behind. It is named for the place of the jobs, and holds the output.
 _RUNS = STATE / "runs"
+# What the jobs of a local run share. A cluster's file system is too slow with small files.
+SHARED = STATE / "shared"
 _LOCKS = Path(".snakemake/locks")
 
 
@@ -59,3 +62,8 @@ def begin_run(output: str, on_cluster: bool) -> None:
     note = (_RUNS / f"{'cluster jobs' if on_cluster else host}.{os.urandom(8).hex()}").absolute()
     write_text(note, "" if output == "." else f"{output}/")
     atexit.register(note.unlink, missing_ok=True)
+    # A killed run's may have come from other code.
+    shutil.rmtree(SHARED, ignore_errors=True)
+    if not on_cluster:
+        SHARED.mkdir(exist_ok=True)
+        atexit.register(shutil.rmtree, SHARED.absolute(), ignore_errors=True)

@@ -162,8 +162,8 @@ def hold_out(score: Callable[[Array], Array], X: Array, groups: Array | None, fe
     return [HeldOut.of(one, patients[rows], rows) for one in np.hstack(scores)]
 
 
-def fold_scaling(X: Array, held: Array) -> Callable[[Array], Array]:
-    """What puts rows on the scale of those that are not `held` out.
+def fold_scaling(X: Array) -> Callable[[Array], Callable[[Array], Array]]:
+    """Given the mask of a fold, what puts rows on the scale of those that are not held out.
 
     Behind a StandardScaler every column of X has mean 0 and variance 1, and its rows look more typical than new ones
     will, having helped to set that scale. So each fold repeats the scaler. Any other X is left as it is.
@@ -172,6 +172,10 @@ def fold_scaling(X: Array, held: Array) -> Callable[[Array], Array]:
     # A scaler divides by N or by N - 1, and leaves a constant column alone.
     unit = np.isclose(variance[:, None], [1, 1 - 1 / len(X)], atol=1e-4).any(axis=1) & (np.abs(X.mean(axis=0)) < 1e-4)
     if not (unit.any() and (unit | (variance < 1e-20)).all()):
-        return lambda rows: rows
-    mean, spread = mean_and_spread(X[~held])
-    return lambda rows: (rows - mean) / spread
+        return lambda held: lambda rows: rows
+
+    def without(held: Array) -> Callable[[Array], Array]:
+        mean, spread = mean_and_spread(X[~held])
+        return lambda rows: (rows - mean) / spread
+
+    return without

@@ -24,6 +24,8 @@ Params = dict[str, Any]
 Grid = Mapping[str, Sequence[Any]]
 # Orders candidates by their cross-validated AUROC, the best first.
 Ranker = Callable[[list[Params]], list[Params]]
+# `grid_scores` on one fold's rows.
+Scorer = Callable[[Sequence[Params]], tuple[Array, Array]]
 
 # Rows scored at once, which bounds the memory of a rows-by-training-rows matrix.
 CHUNK_ROWS = 2048
@@ -139,6 +141,10 @@ class Detector(OutlierMixin, BaseEstimator):
             new.append(model.anomaly_in_chunks(state, X_new))
         return np.array(training), np.array(new)
 
+    def scorer(self, X: Array, X_new: Array) -> Scorer:
+        """The search calls it for `preselect`, and again for the grid. Override to share work between the calls."""
+        return lambda candidates: self.grid_scores(candidates, X, X_new)
+
     def preselect(self, rank: Ranker) -> Params:
         """Parameters that are settled in a round of their own, before the grid is searched."""
         return {}
@@ -189,6 +195,10 @@ class Detector(OutlierMixin, BaseEstimator):
     def anomaly_in_chunks(self, state: State, X: Array) -> Array:
         return in_chunks(lambda rows: self.anomaly(state, rows), X)
 
+    def refit_scores(self, training: Training, X_new: Array) -> Array:
+        """From a fit that is not kept."""
+        return self.anomaly_in_chunks(self.learn_from(training), X_new)
+
     def _validate(self, X: ArrayLike, reset: bool) -> Array:
         # A model keeps its training rows, so it must not share them with the caller.
         return validate_data(self, X, reset=reset, dtype=np.float64, order="C", copy=reset)
@@ -225,11 +235,13 @@ class Detector(OutlierMixin, BaseEstimator):
         return self
 
     def _held_out_by_refits(self, training: Training) -> calibration.HeldOut:
+        scaling_without = calibration.fold_scaling(training.X)
+
         def score(held: Array) -> Array:
-            rest, rescale = training.without(held), calibration.fold_scaling(training.X, held)
+            rest, rescale = training.without(held), scaling_without(held)
             rest = rest._replace(X=rescale(rest.X), outliers=None if rest.outliers is None else rescale(rest.outliers))
             refit = self.with_params(self.method.for_fewer_rows(len(rest.X) / len(held)))
-            return self.anomaly_in_chunks(refit.learn_from(rest), rescale(training.X[held]))
+            return refit.refit_scores(rest, rescale(training.X[held]))
 
         return self.hold_out(score, training.X, training.groups)[0]
 

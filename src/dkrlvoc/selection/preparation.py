@@ -3,8 +3,9 @@
 A matrix X holds the features, and then a column for each covariate. A new step is a class and a line in STEPS.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 from typing import Any, Protocol
 
 import numpy as np
@@ -17,6 +18,8 @@ from dkrlvoc.selection.scaling import LinearAdjustment, ZScores
 
 # What is learnt: nested dicts and lists of arrays and JSON scalars, so that it saves without pickle.
 State = dict[str, Any]
+# Given all that an array depends on and a way to compute it, that array: perhaps as someone else has computed it.
+Share = Callable[[Sequence[Array], Callable[[], Array]], Array]
 
 
 class Step(Protocol):
@@ -39,22 +42,42 @@ STEPS: dict[str, type[Step]] = {
 _NAMES = {step: name for name, step in STEPS.items()}
 
 
+def _in_parts(rows: Array, *like: Array) -> list[Array]:
+    return [rows[start:end] for start, end in pairwise(accumulate(map(len, like), initial=0))]
+
+
 @dataclass(frozen=True)
 class Preparation:
     steps: Sequence[Step]
     n_covariates: int = 0
+    share: Share | None = None
 
     def learn(self, X: Array, groups: Array | None = None) -> State:
-        """Each step learns from what the steps before it give."""
-        n_features = X.shape[1] - self.n_covariates
-        features, covariates = np.hsplit(X, [n_features])
-        weights = np.ones(len(X)) if groups is None else patient_weights(groups)
+        return self.learn_and_apply(X, groups)[0]
+
+    def learn_and_apply(self, X: Array, groups: Array | None, *others: Array) -> tuple[State, list[Array]]:
+        """What is learnt from X alone, and then X and the others as `prepare` gives them, all in one pass.
+
+        Each step learns from what the steps before it give.
+        """
+        n, n_features, rows = len(X), X.shape[1] - self.n_covariates, np.vstack([X, *others]) if others else X
+        features, covariates = rows[:, :n_features], rows[:, n_features:]
+        weights = np.ones(n) if groups is None else patient_weights(groups)
         fitted: list[State] = []
         for step in self.steps:
-            fitted.append({"step": _NAMES[type(step)], **step.learn(features, covariates, weights)})
-            if len(fitted) < len(self.steps):
-                features = step.apply(fitted[-1], features, covariates)
-        return {"n_features": n_features, "steps": fitted}
+            fitted.append({"step": _NAMES[type(step)], **step.learn(features[:n], covariates[:n], weights)})
+            features = step.apply(fitted[-1], features, covariates)
+        return {"n_features": n_features, "steps": fitted}, _in_parts(np.ascontiguousarray(features), X, *others)
+
+    def for_fold(self, X: Array, groups: Array | None, *others: Array) -> list[Array]:
+        """The rows of `learn_and_apply`. Norms cost more than most fits, and all methods have the same folds."""
+        if not (self.share and self.steps and isinstance(first := self.steps[0], NormScores)):
+            return self.learn_and_apply(X, groups, *others)[1]
+        norms, rest = Preparation([first], self.n_covariates), Preparation(self.steps[1:])
+        inputs = [np.array(first.types), np.empty(0) if groups is None else groups, X, *others]
+        z = self.share(inputs, lambda: np.vstack(norms.learn_and_apply(X, groups, *others)[1]))
+        own, *new = _in_parts(z, X, *others)
+        return rest.learn_and_apply(own, groups, *new)[1]
 
     def with_gaps_learnt(self, X: Array, groups: Array | None) -> "Preparation":
         """For folds of the training targets X. Learning how to fill costs more than most fits, so they share it.
@@ -66,7 +89,7 @@ class Preparation:
             return self
         pairs = zip(self.steps, self.learn(X, groups)["steps"], strict=True)
         steps = [DrawGaps(state) if isinstance(step, DrawGaps) else step for step, state in pairs]
-        return Preparation(steps, self.n_covariates)
+        return replace(self, steps=steps)
 
 
 def prepare(state: State, X: Array) -> Array:

@@ -1,6 +1,5 @@
 """A detector and the preparation of its input, as one estimator."""
 
-from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
@@ -8,7 +7,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import validate_data
 
 from dkrlvoc.arrays import Array
-from dkrlvoc.selection.detector import Detector, Params, State, Training
+from dkrlvoc.selection.detector import Detector, Params, Scorer, State, Training
 from dkrlvoc.selection.levelling import learn_levelling, levelled
 from dkrlvoc.selection.preparation import Preparation, norms_in, prepare
 
@@ -19,6 +18,14 @@ def prepared_scores(detector: Detector, state: State, X: Array) -> Array:
     if state.get("levelling") and (norms := norms_in(state["preparation"])):
         return levelled(state["levelling"], norms["terms"], scores, X[:, state["preparation"]["n_features"] :])
     return scores
+
+
+def _outliers(training: Training) -> list[Array]:
+    return [] if training.outliers is None else [training.outliers]
+
+
+def _with_rows(training: Training, X: Array, outliers: Array | None = None) -> Training:
+    return training._replace(X=X, outliers=outliers)
 
 
 class Prepared(Detector):
@@ -43,10 +50,12 @@ class Prepared(Detector):
         return X[:, : X.shape[1] - self.preparation.n_covariates]
 
     def learn_from(self, training: Training) -> State:
-        preparation = self.preparation.learn(training.X, training.groups)
-        outliers = None if training.outliers is None else prepare(preparation, training.outliers)
-        prepared = training._replace(X=prepare(preparation, training.X), outliers=outliers)
-        return {"preparation": preparation, "detector": self.detector.learn_from(prepared)}
+        preparation, rows = self.preparation.learn_and_apply(training.X, training.groups, *_outliers(training))
+        return {"preparation": preparation, "detector": self.detector.learn_from(_with_rows(training, *rows))}
+
+    def refit_scores(self, training: Training, X_new: Array) -> Array:
+        *rows, new = self.preparation.for_fold(training.X, training.groups, *_outliers(training), X_new)
+        return self.detector.refit_scores(_with_rows(training, *rows), new)
 
     def fit_training(self, training: Training) -> Self:
         super().fit_training(training)
@@ -62,9 +71,8 @@ class Prepared(Detector):
     def training_scores(self, state: State, X: Array) -> Array:
         return self.detector.training_scores(state["detector"], prepare(state["preparation"], X))
 
-    def grid_scores(self, candidates: Sequence[Params], X: Array, X_new: Array) -> tuple[Array, Array]:
-        preparation = self.preparation.learn(X)
-        return self.detector.grid_scores(candidates, prepare(preparation, X), prepare(preparation, X_new))
+    def scorer(self, X: Array, X_new: Array) -> Scorer:
+        return self.detector.scorer(*self.preparation.for_fold(X, None, X_new))
 
     def training_threshold(self, scores: Array, reject: float) -> Array:
         return self.detector.training_threshold(scores, reject)

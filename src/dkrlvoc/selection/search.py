@@ -11,7 +11,7 @@ from dkrlvoc.arrays import Array
 from dkrlvoc.errors import NotComputable
 from dkrlvoc.lists import group_by
 from dkrlvoc.selection import calibration
-from dkrlvoc.selection.detector import Detector, Grid, Params
+from dkrlvoc.selection.detector import Detector, Grid, Params, Scorer
 from dkrlvoc.selection.metrics import decision_metrics, targets_below
 from dkrlvoc.threads import reuse_freed_memory, threads_for
 
@@ -20,6 +20,9 @@ SCORINGS = ("f1", "gmean", "auroc", "consistency")
 TIE_BREAKERS = ("reject", "n_clusters", "C_final", "C")
 # The scores of a grid are held at once, so many validation rows are scored in batches of this many values.
 BATCH_VALUES = 20_000_000
+
+# A fold's scorers, by the first validation row of each and their number.
+Scorers = dict[tuple[int, int], Scorer]
 
 
 @dataclass
@@ -92,19 +95,22 @@ class _Fits:
         self.rules = group_by(range(len(rules)), rules.__getitem__)
         self.models = {rule: estimator.with_params(candidates[indices[0]]) for rule, indices in self.rules.items()}
 
-    def scores(self, X: Array, X_new: Array, share: float = 1) -> tuple[Array, Array]:
-        """`share` is the part of the training rows that X is, in a calibration's refit."""
+    def scores(self, X: Array, X_new: Array, share: float = 1, kept: Scorers | None = None) -> tuple[Array, Array]:
+        """`share` is the part of the training rows that X is, in a calibration's refit. `kept` outlasts the call."""
         fits = self.fits
         if share < 1:
             fits = [fit | self.estimator.with_params(fit).method.for_fewer_rows(share) for fit in fits]
         batch = max(len(X), BATCH_VALUES // max(len(fits), min(len(X), 4000)))
-        parts = [
-            self.estimator.grid_scores(fits, X, X_new[start : start + batch]) for start in range(0, len(X_new), batch)
-        ]
+        parts = []
+        for start in range(0, len(X_new), batch):
+            rows, scorers = X_new[start : start + batch], {} if kept is None else kept
+            if (key := (start, len(rows))) not in scorers:
+                scorers[key] = self.estimator.scorer(X, rows)
+            parts.append(scorers[key](fits))
         return parts[0][0], np.hstack([scores for _, scores in parts])
 
     def _refit_scores(self, X: Array, held: Array) -> Array:
-        rows = calibration.fold_scaling(X, held)(X)
+        rows = calibration.fold_scaling(X)(held)(X)
         return self.scores(rows[~held], rows[held], 1 - held.mean())[1]
 
     def thresholds(self, training: Array, X: Array, groups: Array | None) -> Array:
@@ -121,7 +127,11 @@ class _Fits:
 
 
 def _fold_scores(
-    estimator: Detector, candidates: Sequence[Params], problem: Problem, scoring: str
+    estimator: Detector,
+    candidates: Sequence[Params],
+    problem: Problem,
+    scoring: str,
+    kept: dict[int, Scorers] | None = None,
 ) -> tuple[Array, Array]:
     """Scores by task, candidate and fold, and each fold's number of validation targets (0 if it is unusable)."""
     fits = _Fits(estimator, candidates)
@@ -135,24 +145,25 @@ def _fold_scores(
             continue
         sizes[fold] = targets.sum()
         estimator.check_size(len(train))
+        scorers = None if kept is None else kept.setdefault(fold, {})
         with threads_for(len(train)):
-            training, scores = fits.scores(problem.X[train], problem.X[validation])
+            training, scores = fits.scores(problem.X[train], problem.X[validation], kept=scorers)
             if scoring == "auroc":
                 wins = targets_below(scores[:, targets], scores) / sizes[fold]
             else:
                 groups = None if problem.groups is None else problem.groups[train]
                 accepted = scores[fits.fit_of] <= fits.thresholds(training, problem.X[train], groups)[:, None]
-                kept = accepted[:, targets].sum(axis=1)
+                true = accepted[:, targets].sum(axis=1)
         for task, mask in enumerate(problem.tasks):
             outliers = mask[validation]
             if scoring == "consistency":
-                results[task, :, fold] = 1 - kept / sizes[fold]
+                results[task, :, fold] = 1 - true / sizes[fold]
             elif scoring != "auroc":
                 false = accepted[:, outliers].sum(axis=1)
-                results[task, :, fold] = decision_metrics(kept, false, sizes[fold], outliers.sum())[scoring]
+                results[task, :, fold] = decision_metrics(true, false, sizes[fold], outliers.sum())[scoring]
                 if scoring == "gmean":
                     # As in the released code, where 0 / 0 puts a candidate out of the race.
-                    results[task, kept + false == 0, fold] = -np.inf
+                    results[task, true + false == 0, fold] = -np.inf
             elif outliers.any():
                 results[task, :, fold] = wins[:, outliers].mean(axis=1)[fits.fit_of]
     if not sizes.any():
@@ -188,13 +199,13 @@ def _most_complex_consistent(estimator: Detector, candidates: list[Params], prob
     return Choice(candidates, "consistency", shares, rejected, int(best))
 
 
-def _preselected(estimator: Detector, first: Params, problem: Problem) -> list[Params]:
+def _preselected(estimator: Detector, first: Params, problem: Problem, kept: dict[int, Scorers]) -> list[Params]:
     """What the method settles for each task before its grid, of which `first` is a point. Tasks share the fits."""
     found: dict[str, Array] = {}
 
     def rank(task: int, candidates: list[Params]) -> list[Params]:
         if (key := repr(candidates)) not in found:
-            found[key] = _fold_scores(estimator, candidates, problem, "auroc")[0]
+            found[key] = _fold_scores(estimator, candidates, problem, "auroc", kept)[0]
         means = _highest(candidates, "auroc", found[key][task]).mean_scores
         return [candidates[index] for index in np.argsort(-means.round(12), kind="stable")]
 
@@ -217,9 +228,12 @@ def search(estimator: Detector, grid: Grid, problem: Problem, scoring: str) -> l
     choices: dict[int, Choice] = {}
     if labelled:
         part = replace(problem, tasks=[problem.tasks[task] for task in labelled])
-        settled = _preselected(estimator, candidates[0], part)
+        # Only a method that preselects comes back to a fold, so no other keeps its rows in memory.
+        kept: dict[int, Scorers] = {}
+        settled = _preselected(estimator, candidates[0], part, kept)
         distinct = [own for index, own in enumerate(settled) if own not in settled[:index]]
-        results, _ = _fold_scores(estimator, [one | own for own in distinct for one in candidates], part, scoring)
+        everything = [one | own for own in distinct for one in candidates]
+        results, _ = _fold_scores(estimator, everything, part, scoring, kept or None)
         for task, own, scores in zip(labelled, settled, results, strict=True):
             own_scores = np.split(scores, len(distinct))[distinct.index(own)]
             choices[task] = _highest([one | own for one in candidates], scoring, own_scores)

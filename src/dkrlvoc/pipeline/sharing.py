@@ -1,0 +1,35 @@
+"""Arrays that one job of a local run leaves for the others, named by what they were computed from.
+
+They last only as long as the run. A job that finds none computes the same values, so no result depends on them.
+"""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from dkrlvoc.arrays import Array
+from dkrlvoc.pipeline.resuming import SHARED
+
+MOST_KILOBYTES = 500_000
+
+
+def shared(inputs: Sequence[Array], compute: Callable[[], Array]) -> Array:
+    if not SHARED.is_dir():
+        return compute()
+    digest = hashlib.sha256(repr([(one.dtype.str, one.shape) for one in inputs]).encode())
+    for one in inputs:
+        digest.update(one.tobytes())
+    path = SHARED / digest.hexdigest()
+    # It may be missing, or only half written.
+    with suppress(OSError, ValueError, EOFError):
+        return np.load(path, allow_pickle=False)
+    values = compute()
+    # All jobs add a byte to one file for each kilobyte that they leave.
+    with suppress(OSError), (SHARED / "tally").open("ab") as tally:
+        if tally.tell() + values.nbytes // 1000 <= MOST_KILOBYTES:
+            with path.open("xb") as file:
+                np.save(file, values)
+            tally.write(bytes(1 + values.nbytes // 1000))
+    return values
