@@ -27,7 +27,7 @@ from dkrlvoc.demo.slides import write_slides
 IMAGES, ROUNDS = 60, 3
 # The workflow also checks each image for copies, glass and blur, which the plain script does not.
 CHECKED = "wavelet, with the workflow's checks"
-SPEED_UPS = {"wavelet": 3, CHECKED: 2.5}
+SPEED_UPS = {"wavelet": 3, CHECKED: 3}
 MOST_TISSUE_MS = 40
 
 

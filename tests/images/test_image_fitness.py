@@ -154,3 +154,17 @@ def test_the_recipe_that_an_adapted_model_takes_over_suits_the_local_images(tmp_
     controls = load_cases([tmp_path / "local"], model_recipe(tmp_path / "train"))
     assert controls.qc["doubted"].all()
     assert not load_cases([write(tmp_path / "new.jpg", tissue(20))], controls.recipe).qc["doubted"].any()
+
+
+def test_a_change_to_any_row_changes_the_digest():
+    pictures = np.repeat(glass(200, 40)[None], 41, axis=0)
+    pictures[np.arange(40), np.arange(40), 3, 0] ^= 1
+    assert len({measure(rgb).digest for rgb in pictures}) == 41
+    assert measure(np.asfortranarray(pictures[0])).digest == measure(pictures[0]).digest
+
+
+@pytest.mark.parametrize("shape", [(460, 700), (50, 50), (12, 256)])
+def test_the_sketch_is_a_bilinear_resize(shape):
+    rgb = np.asarray(Image.fromarray(glass(128, 20, noise=60)).resize(shape[::-1]))
+    sketch = np.frombuffer(bytes.fromhex(measure(rgb).sketch), np.uint8).astype(int)
+    np.testing.assert_allclose(sketch, np.ravel(Image.fromarray(rgb[..., 1]).resize((16, 16), Image.BILINEAR)), atol=1)

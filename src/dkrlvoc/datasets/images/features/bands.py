@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pywt
-from numpy.lib.stride_tricks import sliding_window_view
+from numpy.lib.stride_tricks import as_strided
 
 from dkrlvoc.arrays import Array
 from dkrlvoc.threads import reuse_freed_memory
@@ -42,7 +42,8 @@ _FILTERS = _filter_matrices()
 
 def _filter_columns(padded: Array) -> Array:
     """Halve the height of a padded picture: (2 × height + overlap, width) to (low or high, height, width)."""
-    blocks = sliding_window_view(padded, _SPAN, axis=0)[:: 2 * _BLOCK].swapaxes(1, 2)
+    shape = (len(padded) - _OVERLAP) // (2 * _BLOCK), _SPAN, padded.shape[1]
+    blocks = as_strided(padded, shape, (2 * _BLOCK * padded.strides[0], *padded.strides), writeable=False)
     return (_FILTERS[:, None] @ blocks).reshape(2, -1, padded.shape[1])
 
 
