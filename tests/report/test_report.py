@@ -122,6 +122,8 @@ def test_the_menu_stays_in_view_and_unfolds_what_it_leads_to(results, browser):
     page.select_option("nav select", "dataset-1-pairs")
     assert 0 <= page.locator("#dataset-1-pairs").bounding_box()["y"] < 100
     assert page.locator("#dataset-1-pairs svg").first.is_visible() and page.locator("nav").bounding_box()["y"] == 0
+    page.evaluate("location.hash = 'dataset-1-f1'")
+    page.locator("#dataset-1-f1 table").first.wait_for(timeout=5000)
     page.close()
 
 

@@ -46,6 +46,10 @@ def test_the_shared_config_has_no_path_and_no_list_of_patients():
     assert "ann" not in shown and "cohort" not in shown and all(text in shown for text in ("[60, 90]", "stain", "mine"))
 
 
+def test_greek_letters_and_comparisons_become_formulas_in_latex():
+    assert r"A$\beta$$-$, $\geq$65 & $\epsilon$4 \\" in latex(Table("", ["Task", "F1"], [["Aβ−, ≥65", Cell("ε4")]]))
+
+
 def test_users_text_stays_text_in_latex():
     table = latex(Table("50% & more", ["Task", "F1"], [[r"[a_b]\input{x}$", Cell("1.0†")]]))
     assert r"{[}a\_b]\textbackslash{}input\{x\}\$ & 1.0\dag{} \\" in table and r"\caption{50\% \& more \dag{}" in table

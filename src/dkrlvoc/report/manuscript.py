@@ -8,10 +8,16 @@ from dkrlvoc.report.blocks import Block, Figure, Table
 from dkrlvoc.report.drawing import raster, svg
 from dkrlvoc.report.drawing.shapes import Label, Panel, placed, shortened
 
+# Labels such as Aβ+ or ≥65 would stop pdfLaTeX, which knows these signs only in formulas.
+_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau phi chi psi omega"
+_SIGNS = dict(
+    zip("αβγδεζηθικλμνξπρστφχψωΔΣΩ≤≥≠≈", f"{_GREEK} Delta Sigma Omega leq geq neq approx".split(), strict=True)
+)
 _ESCAPES = str.maketrans(
     {letter: f"\\{letter}" for letter in "#$%&_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "†": r"\dag{}", "–": "--", "\n": " "}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "†": r"\dag{}", "–": "--", "−": "$-$", "\n": " "}
+    | {sign: f"$\\{name}$" for sign, name in _SIGNS.items()}
     # At the start of a row, these would be read as options of the line break before it.
     | {"[": "{[}", "*": "{*}"}
 )

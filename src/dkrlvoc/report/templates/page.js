@@ -35,6 +35,7 @@ function markPlace() {
 
 menu.addEventListener("change", () => goTo(menu.value));
 all("a").forEach((link) => link.addEventListener("click", () => goTo(link.hash.slice(1))));
+addEventListener("hashchange", () => goTo(location.hash.slice(1)));
 document.addEventListener("toggle", (event) => fitTables(event.target), true);
 addEventListener("resize", () => fitTables(document));
 addEventListener("scroll", markPlace);
