@@ -45,19 +45,20 @@ def test_a_later_method_fits_no_folds_norms_and_gets_the_same_scores(folder, tmp
 def test_other_values_or_shapes_are_not_taken_for_the_same(folder):
     inputs = [[ONES], [ONES.T], [2 * ONES], [ONES[:20], ONES[20:]], [ONES[:30], ONES[30:]]]
     for number, given in enumerate(inputs):
-        shared(given, lambda number=number: np.array(number))
-    assert [shared(given, None) for given in inputs] == list(range(5))
+        shared(given, (), lambda number=number: np.array(float(number)))
+    assert [shared(given, (), None) for given in inputs] == list(range(5))
 
 
-@pytest.mark.parametrize("written", [0, 5, 60, 2000])
+@pytest.mark.parametrize("written", [0, 5, 3999])
 def test_a_half_written_array_is_computed_again(folder, written):
-    shared([ONES], lambda: ONES)
+    shared([ONES], ONES.shape, lambda: ONES)
     (path,) = (path for path in folder.iterdir() if path.name != "tally")
     path.write_bytes(path.read_bytes()[:written])
-    np.testing.assert_array_equal(shared([ONES], lambda: 3 * ONES), 3 * ONES)
+    np.testing.assert_array_equal(shared([ONES], ONES.shape, lambda: 3 * ONES), 3 * ONES)
 
 
 def test_the_folder_stops_growing_at_its_limit(folder, monkeypatch):
     monkeypatch.setattr(sharing, "MOST_KILOBYTES", 20)
-    assert [shared([ONES * number], lambda number=number: ONES * number)[0, 0] for number in range(9)] == [*range(9)]
+    for number in range(9):
+        assert shared([ONES * number], ONES.shape, (ONES * number).copy)[0, 0] == number
     assert 10_000 < sum(path.stat().st_size for path in folder.iterdir()) <= 20_000

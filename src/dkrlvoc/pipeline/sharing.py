@@ -15,7 +15,8 @@ from dkrlvoc.pipeline.resuming import SHARED
 MOST_KILOBYTES = 500_000
 
 
-def shared(inputs: Sequence[Array], compute: Callable[[], Array]) -> Array:
+def shared(inputs: Sequence[Array], shape: tuple[int, ...], compute: Callable[[], Array]) -> Array:
+    """`compute` gives float64 of this shape."""
     if not SHARED.is_dir():
         return compute()
     digest = hashlib.sha256(repr([(one.dtype.str, one.shape) for one in inputs]).encode())
@@ -23,13 +24,13 @@ def shared(inputs: Sequence[Array], compute: Callable[[], Array]) -> Array:
         digest.update(one.tobytes())
     path = SHARED / digest.hexdigest()
     # It may be missing, or only half written.
-    with suppress(OSError, ValueError, EOFError):
-        return np.load(path, allow_pickle=False)
+    with suppress(OSError, ValueError):
+        return np.fromfile(path).reshape(shape)
     values = compute()
     # All jobs add a byte to one file for each kilobyte that they leave.
     with suppress(OSError), (SHARED / "tally").open("ab") as tally:
         if tally.tell() + values.nbytes // 1000 <= MOST_KILOBYTES:
             with path.open("xb") as file:
-                np.save(file, values)
+                file.write(values.tobytes())
             tally.write(bytes(1 + values.nbytes // 1000))
     return values

@@ -38,11 +38,13 @@ def surprise(reference: Array, scores: Array, weights: Array | None = None) -> A
     Unlike a p-value it keeps the order of all scores, even of those beyond every reference score.
     """
     n = len(reference)
-    last_of_tie = np.append(reference[1:] > with_ties(reference[:-1]), True)
-    knots, up_to = reference[last_of_tie], np.cumsum(np.ones(n) if weights is None else weights)[last_of_tie]
-    mid_ranks = (up_to + np.append(0, up_to[:-1]) - 1) / 2
+    last_of_tie = np.ones(n, dtype=bool)
+    last_of_tie[:-1] = reference[1:] > with_ties(reference[:-1])
+    knots, up_to = reference[last_of_tie], (np.arange(1.0, n + 1) if weights is None else weights.cumsum())[last_of_tie]
+    mid_ranks = (up_to + np.concatenate([[0], up_to[:-1]]) - 1) / 2
     heights = -np.log((up_to[-1] - mid_ranks) / (up_to[-1] + 1))
-    spread = np.mean(reference[n // 2 :] - reference[(n - 1) // 2]) or np.ptp(reference) or abs(knots[0]) or 1.0
+    upper_half = reference[n // 2 :] - reference[(n - 1) // 2]
+    spread = upper_half.sum() / len(upper_half) or np.ptp(reference) or abs(knots[0]) or 1.0
     above = np.log1p(np.maximum(scores - knots[-1], 0) / spread)
     beneath = np.maximum(knots[0] - scores, 0) / spread
     return np.interp(scores, knots, heights) / (1 + beneath) + above
@@ -152,11 +154,11 @@ def set_aside(X: Array, groups: Array | None) -> tuple[Array, Array]:
 def hold_out(score: Callable[[Array], Array], X: Array, groups: Array | None, fewest: int, most: int) -> list[HeldOut]:
     """`score(mask)` trains on the other rows and scores the masked ones: a row of scores for each of its models."""
     patients, units, folds = _folds(X, groups, fewest, most)
-    scores, held = [], []
+    scores, held, n_units = [], [], np.bincount(folds[np.unique(units, return_index=True)[1]]).cumsum()
     for fold in np.unique(folds):
         scores.append(np.atleast_2d(score(folds == fold)))
         held.append(np.flatnonzero(folds == fold))
-        if len(np.unique(units[folds <= fold])) >= ENOUGH_SCORES:
+        if n_units[fold] >= ENOUGH_SCORES:
             break
     rows = np.concatenate(held)
     return [HeldOut.of(one, patients[rows], rows) for one in np.hstack(scores)]

@@ -18,8 +18,8 @@ from dkrlvoc.selection.scaling import LinearAdjustment, ZScores
 
 # What is learnt: nested dicts and lists of arrays and JSON scalars, so that it saves without pickle.
 State = dict[str, Any]
-# Given all that an array depends on and a way to compute it, that array: perhaps as someone else has computed it.
-Share = Callable[[Sequence[Array], Callable[[], Array]], Array]
+# Given all that an array depends on, its shape and a way to compute it: that array, which another may have computed.
+Share = Callable[[Sequence[Array], tuple[int, int], Callable[[], Array]], Array]
 
 
 class Step(Protocol):
@@ -75,7 +75,8 @@ class Preparation:
             return self.learn_and_apply(X, groups, *others)[1]
         norms, rest = Preparation([first], self.n_covariates), Preparation(self.steps[1:])
         inputs = [np.array(first.types), np.empty(0) if groups is None else groups, X, *others]
-        z = self.share(inputs, lambda: np.vstack(norms.learn_and_apply(X, groups, *others)[1]))
+        shape = sum(map(len, (X, *others))), X.shape[1] - self.n_covariates
+        z = self.share(inputs, shape, lambda: np.vstack(norms.learn_and_apply(X, groups, *others)[1]))
         own, *new = _in_parts(z, X, *others)
         return rest.learn_and_apply(own, groups, *new)[1]
 
