@@ -4,25 +4,32 @@ import common  # isort: skip
 import studies
 
 
-def _read(tables, sheet, **keys):
+def _keys(tables, sheet):
     folder = common.real_data() / "freesurfer"
-    paths = sorted(map(str, folder.glob(tables)))
-    spec = studies.spec_of(kind="freesurfer", path=paths, labels=str(folder / sheet), repeats=5, **keys)
+    return {"kind": "freesurfer", "path": sorted(map(str, folder.glob(tables))), "labels": str(folder / sheet)}
+
+
+def _read(keys):
+    spec = studies.spec_of(**keys, repeats=5)
     return studies.read(spec), spec
 
 
 def ixi():
-    return _read("tables_ixi/*thickness.csv", "tables_ixi/IXI_age_gender.csv")
+    return _read(_keys("tables_ixi/*thickness.csv", "tables_ixi/IXI_age_gender.csv"))
+
+
+def abide_keys():
+    """With autism as the outliers."""
+    keys = _keys("tables_abide/*.tsv", "tables_abide/Phenotypic_V1_0b_preprocessed1.csv")
+    return keys | {"id": "FILE_ID", "label": "DX_GROUP", "tasks": [{"target": "2"}]}
 
 
 def abide():
-    """With autism as the outliers."""
-    sheet = "tables_abide/Phenotypic_V1_0b_preprocessed1.csv"
-    return _read("tables_abide/*.tsv", sheet, id="FILE_ID", label="DX_GROUP", tasks=[{"target": "2"}])
+    return _read(abide_keys())
 
 
 def aomic():
-    return _read("tables_aomic/data-*.tsv", "tables_aomic/participants.tsv")
+    return _read(_keys("tables_aomic/data-*.tsv", "tables_aomic/participants.tsv"))
 
 
 def openneuro():

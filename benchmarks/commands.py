@@ -63,7 +63,10 @@ def run(folder: Path, program: str, *arguments: object) -> Cost:
 def workflow(folder: Path, config: dict, *stages: str) -> Cost:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "study.yaml").write_text(yaml.safe_dump(config, sort_keys=False), encoding="utf-8")
-    return run(folder, "dkrlvoc", "run", *stages, "--cores", 8, "--configfile", "study.yaml")
+    options = [*stages, "--cores", 8, "--configfile", "study.yaml"]
+    if os.environ.get("WORKFLOW") == "snakemake":
+        return run(folder, "snakemake", *options, "--snakefile", ROOT / "Snakefile")
+    return run(folder, "dkrlvoc", "run", *options)
 
 
 def benchmark_config(data: Path, medium: bool) -> dict:

@@ -43,3 +43,7 @@ def print_table(header: list[str], rows: Iterable[list[Any]]) -> None:
     for line in _lines(header, rows):
         print(line, flush=True)
     print()
+
+
+def seconds(value: float) -> str:
+    return f"{value:.{(value < 20) + (value < 1)}f} s"

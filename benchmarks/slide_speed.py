@@ -10,32 +10,13 @@ from pathlib import Path
 
 import commands
 import imagecodecs
-import numpy as np
 import tifffile
-from PIL import Image
+from full_size import PIECE, write_slide
 
 from dkrlvoc import image_features
 from dkrlvoc.tsv import read_tsv
 
-SIDE, PIECE, TILE = 50_000, 256, 224
-
-
-def write_slide(path, pictures):
-    """Three levels of JPEG pieces. The left half repeats the pictures, and the right half is glass."""
-
-    def encoded(rgb):
-        return imagecodecs.jpeg8_encode(np.asarray(rgb), level=90)
-
-    glass = encoded(Image.new("RGB", (PIECE, PIECE), (243, 242, 244)))
-    with tifffile.TiffWriter(path, bigtiff=True) as tiff:
-        for shrink in (1, 4, 16):
-            side, small = SIDE // shrink, (PIECE // shrink,) * 2
-            pieces = [encoded(np.tile(np.asarray(one.resize(small)), (shrink, shrink, 1))) for one in pictures]
-            count = -(-side // PIECE)
-            order = np.random.default_rng(0).integers(len(pieces), size=(count, count))
-            data = (pieces[pick] if 2 * column < count else glass for (_, column), pick in np.ndenumerate(order))
-            options = {"tile": (PIECE, PIECE), "compression": "jpeg", "photometric": "ycbcr", "subsampling": (2, 2)}
-            tiff.write(data, shape=(side, side, 3), dtype="u1", subfiletype=int(shrink > 1), metadata=None, **options)
+SIDE, TILE = 50_000, 224
 
 
 def bare_seconds_a_tile(path, count=1000):
@@ -61,7 +42,7 @@ if __name__ == "__main__":
         folder, {"datasets": {"colon": dataset | {"features": ["tissue"]}}, "models": ["guided"]}, "models"
     )
     if not (slide := folder / "slide.tif").exists():
-        write_slide(slide, [Image.open(path).convert("RGB") for path in sorted(data.glob("colon/*/*.png"))])
+        write_slide(slide, data, SIDE)
 
     model = "results/colon/models/cancer.tissue.guided.npz"
     cost = commands.run(folder, "dkrlvoc", "predict", model, slide, "--output", "scores.tsv", "--report", "slide.html")

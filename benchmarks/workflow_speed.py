@@ -3,33 +3,19 @@
 DKRLVOC_DATA=folder python benchmarks/workflow_speed.py SCRATCH [PART ...]
 
 The parts are the functions in PARTS. SCRATCH needs 2 GB, and keeps the made-up inputs for the next time.
+With WORKFLOW=snakemake the workflow is started by plain Snakemake, and not by `dkrlvoc run`.
 """
 
 import common  # isort: skip
 import os
 import shutil
 import sys
-from pathlib import Path
 
 import commands
 import full_size
+from scratch import SCRATCH, fresh, made
 
 KERNEL_METHODS = ["ocsvm", "svdd", "ockelm", "vockelm", "mlockelm", "dkrlvoc"]
-SCRATCH = Path(sys.argv[1]).resolve() if sys.argv[1:] else sys.exit(__doc__)
-
-
-def made(name, write, *arguments):
-    if not (folder := SCRATCH / "inputs" / name).exists():
-        shutil.rmtree(unfinished := folder.with_suffix(".partial"), ignore_errors=True)
-        write(unfinished, *arguments)
-        unfinished.rename(folder)
-    return folder
-
-
-def fresh(name):
-    shutil.rmtree(folder := SCRATCH / "runs" / name, ignore_errors=True)
-    folder.mkdir(parents=True)
-    return folder
 
 
 def predicted(folder, model, cases, *options):
@@ -96,17 +82,13 @@ def public_tables():
         yield work, commands.workflow(fresh(f"public{medium}"), config)
 
 
-def seconds(value):
-    return f"{value:.{(value < 20) + (value < 1)}f} s"
-
-
 PARTS = {part.__name__: part for part in (demo, images, brains, tables, public_tables)}
 
 if __name__ == "__main__":
     SCRATCH.mkdir(parents=True, exist_ok=True)
     costs = (cost for name in sys.argv[2:] or PARTS for cost in PARTS[name]())
     rows = (
-        [work, seconds(cost.seconds), seconds(cost.processor_seconds), f"{cost.gigabytes:.1f} GB"]
+        [work, common.seconds(cost.seconds), common.seconds(cost.processor_seconds), f"{cost.gigabytes:.1f} GB"]
         for work, cost in costs
     )
     common.print_table(["Work", "Time", "Processor time", "Peak memory"], rows)
