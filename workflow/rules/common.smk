@@ -9,6 +9,7 @@ from dkrlvoc.pipeline import fingerprints, resources as sizes
 from dkrlvoc.pipeline.dataset_plan import can_be_input, method_module
 from dkrlvoc.pipeline.plan import Plan, one_line_errors
 from dkrlvoc.pipeline.resuming import STATE
+from dkrlvoc.threads import available_cores
 
 with one_line_errors():
     for file in workflow.configfiles:
@@ -84,7 +85,7 @@ def resources_of(needs):
     return {
         "mem_mb": lambda wildcards, attempt: needs(wildcards).mem_mb(attempt),
         "runtime": lambda wildcards, attempt: needs(wildcards).runtime(attempt),
-        "slots": lambda wildcards: min(needs(wildcards).threads, sizes.local_slots() - 1),
+        "slots": lambda wildcards: min(needs(wildcards).threads, available_cores()),
     }
 
 

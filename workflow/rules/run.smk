@@ -6,9 +6,9 @@ from dkrlvoc.pipeline.warm_start import start_jobs_warm
 
 parents_rules, own_rules = set(workflow.rules), []
 
-# Jobs on this machine take slots, so that `--cores 8` on two cores does not hold eight of them in memory.
+# Jobs on this machine take slots, one for each core that exists. With more at once, the longest would finish later.
 if "slots" not in workflow.global_resources:
-    workflow.register_resource("slots", sizes.local_slots())
+    workflow.register_resource("slots", available_cores())
 
 
 resource_scopes:

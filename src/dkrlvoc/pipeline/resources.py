@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dkrlvoc.pipeline.dataset_plan import ALONE, DatasetPlan, Part
-from dkrlvoc.threads import available_cores
 
 # Python with scikit-learn loaded, and the largest image or exact kernel solve allowed.
 BASE_MB, LARGE_WORK_MB = 500, 1500
@@ -25,11 +24,6 @@ class Needs(NamedTuple):
 
     def runtime(self, attempt: int) -> int:
         return math.ceil(self.minutes) * 2 ** (attempt - 1)
-
-
-def local_slots() -> int:
-    """Jobs to run at once on this machine, whatever `--cores` says. One spare covers the gaps between jobs."""
-    return available_cores() + 1
 
 
 def priority(method: str) -> int:
