@@ -14,7 +14,7 @@ from PIL import Image
 from slide_files import GLASS, LABEL, tissue, write_ome, write_svs
 
 from dkrlvoc import InputError, adapt, patient_summary, predict
-from dkrlvoc.datasets.images import large, reader, tile_features
+from dkrlvoc.datasets.images import extraction, large, reader
 from dkrlvoc.datasets.registry import source_of
 from dkrlvoc.tsv import read_tsv
 
@@ -169,7 +169,7 @@ def test_slides_adapt_a_model_by_their_tiles(model, tmp_path):
 def test_processes_give_what_threads_give(model, tmp_path, monkeypatch):
     slide = write_svs(tmp_path / "a.svs", section(1, planted=True))
     in_threads = predict(model, slide)
-    monkeypatch.setattr(tile_features, "PROCESSES_FROM", 1)
+    monkeypatch.setattr(extraction, "PICTURES_A_PROCESS", 1)
     assert predict(model, slide).equals(in_threads)
 
 

@@ -120,6 +120,17 @@ def test_a_shard_records_damage_and_equal_pixels_and_can_be_saved(tmp_path):
     assert np.isnan(shard["features"]["stain"]).all(axis=1).tolist() == [False, True, False]
 
 
+def test_processes_give_what_one_thread_gives_in_whichever_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(extraction, "PICTURES_A_PROCESS", 2)
+    names = [f"{number}.png" for number in range(6)]
+    for folder in range(2):
+        for number, name in enumerate(names):
+            save(tmp_path / str(folder) / name, seed=10 * folder + number)
+        monkeypatch.chdir(tmp_path / str(folder))
+        truncate(tmp_path / str(folder) / names[1])
+        np.testing.assert_equal(extract(names, ["stain"], workers=2), extract(names, ["stain"]))
+
+
 def test_an_unknown_set_names_the_nearest():
     with pytest.raises(InputError, match="Did you mean 'wavelet'"):
         extract([], ["wavlet"])

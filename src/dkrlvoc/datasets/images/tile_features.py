@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import delayed
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from dkrlvoc.arrays import Array
-from dkrlvoc.datasets.images.extraction import extract
+from dkrlvoc.datasets.images.extraction import extract, pool_of, processes_for
 from dkrlvoc.datasets.images.feature_sets import FeatureSet, features_by_set
 from dkrlvoc.datasets.images.large import open_large
 from dkrlvoc.datasets.images.measures import Measures, measure
@@ -22,9 +22,6 @@ from dkrlvoc.datasets.images.quality import sharpness
 from dkrlvoc.datasets.images.slides import Level, Pyramid
 from dkrlvoc.datasets.images.tiling import Block, Tiling, blocks, is_to_cut, shrink_for, tissue_tiles
 from dkrlvoc.errors import about
-
-# Threads take turns at Python's lock, so from this many tiles it pays to start processes.
-PROCESSES_FROM = 2000
 
 
 def extract_with_tiles(
@@ -68,10 +65,10 @@ def _describe(
 def _cut(picture: Pyramid, tiling: Tiling, sets: Sequence[FeatureSet], workers: int) -> dict[str, Any]:
     parts = blocks(picture, tiling)
     total = sum(block.n_tiles for block in parts)
-    # A network has threads of its own, and a user's function may not survive the way to another process.
-    apart = isinstance(picture.levels[0], Level) and total >= PROCESSES_FROM and not any(one.origin for one in sets)
-    pool = Parallel(workers, prefer="processes" if apart else "threads", return_as="generator")
-    calls = (delayed(_describe)(picture.path if apart else picture, block, tiling, sets) for block in parts)
+    # A picture that is read whole is in this process's memory.
+    processes = processes_for(total, sets, workers) if isinstance(picture.levels[0], Level) else 0
+    pool, source = pool_of(processes, workers), picture.path.absolute() if processes else picture
+    calls = (delayed(_describe)(source, block, tiling, sets) for block in parts)
     found = []
     bar = tqdm(
         total=total, desc=picture.path.name, unit="tile", file=sys.__stderr__, disable=None, delay=2, leave=False
