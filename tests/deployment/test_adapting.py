@@ -11,6 +11,7 @@ from sites import ADJUSTED, people, written
 
 from dkrlvoc import InputError, adapt, load_model, patient_summary, predict
 from dkrlvoc.cli import main
+from dkrlvoc.deployment.case_rows import case_rows
 from dkrlvoc.deployment.feature_scores import centile_curves, feature_scores
 from dkrlvoc.deployment.inputs import read_cases
 from dkrlvoc.deployment.scoring import score_cases
@@ -80,8 +81,10 @@ def test_a_case_lies_on_the_centile_curve_of_its_own_z_score(tmp_path, model):
     adapted = adapt(model, written(tmp_path, elsewhere(20, 4)))
     cases = read_cases(model.recipe, [written(tmp_path, elsewhere(3, 5))], {})
     row = feature_scores(adapted, cases).iloc[-1]
-    curves = centile_curves(adapted, cases, 2, row["feature"], [0, row["z"]])
-    at_its_age = [np.interp(curves.age, curves.ages, curve) for curve in curves.values]
+    curves = centile_curves(adapted, adapted.split(case_rows(adapted, cases).X)[1][2], [0, row["z"]])
+    at_its_age = [
+        np.interp(curves.age, curves.ages, curve) for curve in curves.values[..., FEATURES.index(row["feature"])]
+    ]
     assert at_its_age == pytest.approx([row["expected"], row["value"]], abs=0.02)
 
 

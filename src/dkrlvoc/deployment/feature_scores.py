@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import ndtr
 
 from dkrlvoc.arrays import Array
-from dkrlvoc.datasets.cohort import Cohort, subset
+from dkrlvoc.datasets.cohort import Cohort
 from dkrlvoc.deployment.case_rows import case_rows
 from dkrlvoc.deployment.explanations import SHOWN_FEATURES, unusualness
 from dkrlvoc.deployment.model import Model
@@ -20,7 +20,7 @@ from dkrlvoc.selection.norms import values_at
 COLUMNS = ["sample", "feature", "value", "expected", "z", "centile", "flagged"]
 # A table that would be longer lists only each case's most unusual features.
 MAX_ROWS = 5_000_000
-CURVE_POINTS = 50
+CURVE_POINTS = 25
 _AGE = re.compile(r"(?<![a-z])age(?![a-z])", re.IGNORECASE)
 
 
@@ -64,12 +64,12 @@ def feature_scores(model: Model, cases: Cohort, reject: float | None = None) -> 
 
 @dataclass
 class Curves:
-    """One feature's norm against age, for people who are otherwise like one case."""
+    """The features' norms against age, for people who are otherwise like one case."""
 
     # The covariate that is the age.
     covariate: str
     ages: Array
-    # A row for each z-score that was asked for, a column for each age.
+    # By the z-scores that were asked for, by age, and by feature.
     values: Array
     # The case's own.
     age: float
@@ -80,26 +80,17 @@ def _age_covariate(model: Model) -> str | None:
     return next((name for name in used if _AGE.search(name)), None)
 
 
-def case_ages(model: Model, cases: Cohort) -> Array | None:
-    """For each row of the cases' `samples`, if the model's norms depend on age."""
-    name = _age_covariate(model)
-    return None if name is None else cases.covariates[name].to_numpy(float)
-
-
-def centile_curves(
-    model: Model, cases: Cohort, row: int, feature: str, z: Sequence[float] = (-1.96, -0.67, 0, 0.67, 1.96)
-) -> Curves | None:
-    """Over the training targets' ages and on to the case's, which is at `row` of `samples`. None without an age."""
-    name = _age_covariate(model)
-    if name is None or np.isnan(age := float(cases.covariates[name].iloc[row])):
+def centile_curves(model: Model, covariates: Array, z: Sequence[float]) -> Curves | None:
+    """Over the training targets' ages and on to that among a case's `covariates`. None without an age."""
+    if (name := _age_covariate(model)) is None:
         return None
     position = list(model.levels).index(name)
+    if np.isnan(age := float(covariates[position])):
+        return None
     term = model.norms["terms"][position]
     # Version 1 kept only the targets' mean age and its spread.
     span = term["mean"] + np.array([-2, 2]) / term["whitening"][0] if term["range"] is None else term["range"]
     ages = np.linspace(min(max(span[0], 0), age), max(span[1], age), CURVE_POINTS)
-    one = subset(cases, np.arange(len(cases.samples)) == row)
-    covariates = np.repeat(model.split(case_rows(model, one).X)[1], len(ages), axis=0)
-    covariates[:, position] = ages
-    column, everywhere = model.feature_names.index(feature), np.ones(len(model.feature_names))
-    return Curves(name, ages, np.array([_values_at(model, at * everywhere, covariates)[:, column] for at in z]), age)
+    aged = np.tile(covariates, (len(ages), 1))
+    aged[:, position] = ages
+    return Curves(name, ages, _values_at(model, np.outer(z, np.ones(len(model.feature_names)))[:, None], aged), age)

@@ -39,9 +39,9 @@ def _logged(X: Array, log_from: Array) -> Array:
 
 def _unlogged(Y: Array, log_from: Array) -> Array:
     columns = np.flatnonzero(log_from)
-    above = Y[:, columns] - np.log(log_from[columns])
+    above = Y[..., columns] - np.log(log_from[columns])
     X = Y.copy()
-    X[:, columns] = log_from[columns] * (np.exp(np.clip(above, 0, 100)) + np.minimum(above, 0))
+    X[..., columns] = log_from[columns] * (np.exp(np.clip(above, 0, 100)) + np.minimum(above, 0))
     return X
 
 

@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Sequence
+from functools import lru_cache
 from html import escape
 from io import BytesIO
 
@@ -20,12 +21,18 @@ def data_url(image: Image) -> str:
 
 def _text(text: str) -> str:
     """XML has no way to write a control character."""
-    return escape("".join(letter if letter.isprintable() else " " for letter in text))
+    return escape(text if text.isprintable() else "".join(letter if letter.isprintable() else " " for letter in text))
 
 
 def _path(points: Sequence[Point], step: str = "L") -> str:
     places = [f"{x:.1f},{y:.1f}" for x, y in points]
     return f"M{places[0]}{step}{' '.join(places[1:])}" if len(places) > 1 else ""
+
+
+@lru_cache(1000)
+def _rounded_path(points: tuple[Point, ...]) -> str:
+    """Every patient's brain has the same outlines."""
+    return _path(curve_of(points), "Q")
 
 
 def _element(shape: Shape) -> str:
@@ -34,7 +41,7 @@ def _element(shape: Shape) -> str:
             dashes = ' stroke-dasharray="4 3"' if dashed else ""
             return f'<path d="{_path(points)}" fill="none" stroke="{colour}" stroke-width="{width}"{dashes}/>'
         case Area(points, fill, edge, width, opacity, rounded, tip):
-            outline = _path(curve_of(points), "Q") if rounded else _path(points)
+            outline = _rounded_path(tuple(points)) if rounded else _path(points)
             stroke = f' stroke="{edge}" stroke-width="{width}"' if edge else ""
             faded = f' fill-opacity="{opacity}"' if opacity < 1 else ""
             title = f"<title>{_text(tip)}</title>" if tip else ""

@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dkrlvoc.arrays import Array
 from dkrlvoc.datasets.cohort import Cohort
 from dkrlvoc.datasets.feature_words import feature_words
 from dkrlvoc.datasets.kind import Source
 from dkrlvoc.datasets.registry import KINDS
+from dkrlvoc.deployment.case_rows import case_rows
 from dkrlvoc.deployment.feature_scores import feature_scores
 from dkrlvoc.deployment.model import Model
 from dkrlvoc.deployment.patients import patient_summary
@@ -61,6 +63,11 @@ class Batch:
     def names(self) -> dict[str, str]:
         """Each feature in words."""
         return feature_words(self.model.feature_names)
+
+    @cached_property
+    def covariates(self) -> Array:
+        """A row for each of the cases' `samples`, as the model reads them."""
+        return self.model.split(case_rows(self.model, self.cases).X)[1]
 
     @cached_property
     def tiles(self) -> dict[str, pd.DataFrame]:

@@ -1,12 +1,13 @@
 """A patient's most unusual features: on a brain, on centile charts, in a table, and over their visits."""
 
+from collections.abc import Iterable
 from math import isnan, log10
 
 import numpy as np
 import pandas as pd
 
 from dkrlvoc.datasets.freesurfer.anatomy import region_of
-from dkrlvoc.deployment.feature_scores import case_ages, centile_curves
+from dkrlvoc.deployment.feature_scores import Curves, centile_curves
 from dkrlvoc.report import words
 from dkrlvoc.report.blocks import Block, Figure, Heading, Row, Table
 from dkrlvoc.report.drawing.brain import brain_panels
@@ -51,17 +52,17 @@ def _centile(centile: float) -> str:
     return "below 0.1" if centile < 0.1 else "above 99.9" if centile > 99.9 else f"{centile:.1f}"
 
 
-def _centile_chart(batch: Batch, patient: Patient, feature: str) -> list[Panel]:
-    case = patient.shown
-    curves = centile_curves(batch.model, batch.cases, case["row"], feature, CURVES)
-    all_ages = case_ages(batch.model, batch.cases)
-    if curves is None or all_ages is None:
-        return []
-    factor, unit = _unit(feature, case)
-    visits = patient.cases if patient.has_visits else [case]
-    ages = all_ages[[visit["row"] for visit in visits]]
+def _centile_charts(batch: Batch, patient: Patient, features: Iterable[str]) -> list[Panel]:
+    curves = centile_curves(batch.model, batch.covariates[patient.shown["row"]], CURVES)
+    return [_centile_chart(batch, patient, feature, curves) for feature in features] if curves else []
+
+
+def _centile_chart(batch: Batch, patient: Patient, feature: str, curves: Curves) -> Panel:
+    factor, unit = _unit(feature, patient.shown)
+    visits = patient.cases if patient.has_visits else [patient.shown]
+    ages = batch.covariates[[visit["row"] for visit in visits], list(batch.model.levels).index(curves.covariate)]
     values = [factor * batch.features_of(visit)["value"].get(feature, np.nan) for visit in visits]
-    bands = factor * curves.values
+    bands = factor * curves.values[..., batch.model.feature_names.index(feature)]
     across, up = spanning(curves.covariate, [*curves.ages, *ages], 0.03), spanning(unit, [*bands.ravel(), *values])
     chart = Chart(_title(batch, feature), across, up, *CHART_SIZE)
     lowest, low, median, high, highest = (chart.points(curves.ages, band) for band in bands)
@@ -74,7 +75,7 @@ def _centile_chart(batch: Batch, patient: Patient, feature: str) -> list[Panel]:
         *(Dot(point, ORANGE, 3, hollow=True) for point in earlier),
         Dot(latest, ORANGE, 4.5),
     )
-    return [chart]
+    return chart
 
 
 def _profile(z: pd.Series) -> Panel:
@@ -138,7 +139,7 @@ def findings(batch: Batch, patient: Patient, with_values: bool) -> list[Block]:
     blocks: list[Block] = [Heading(f"What stands out{which}"), _table(batch, patient, noun, with_values)]
     if not with_values:
         return blocks
-    if charts := [chart for name in features.index[:MOST_CHARTS] for chart in _centile_chart(batch, patient, name)]:
+    if charts := _centile_charts(batch, patient, features.index[:MOST_CHARTS]):
         caption = f"The line is the median of {batch.reference}; the bands hold its middle half, and 95%."
         if brain and patient.shown.get("tiv"):
             caption += " Volumes are for a head of this size."
