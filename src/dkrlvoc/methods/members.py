@@ -187,12 +187,15 @@ def score_members(state: State, X: Array) -> Array:
             machine = state["machines"][f"{space}:{kernel}"]
             k = rbf(separations[:, machine["centres"]] if "centres" in machine else separations, machine["width"])
             for score in wanted:
-                scores[f"{score}:{space}:{kernel}"] = _kernel_score(score, k, machine[score], rows)
+                scores[f"{score}:{space}:{kernel}"] = _kernel_score(score, k, machine, rows)
     return np.array([scores[member] for member in state["members"]])
 
 
-def _kernel_score(score: str, k: Array, weights: Array, rows: Array) -> Array:
+def _kernel_score(score: str, k: Array, machine: State, rows: Array) -> Array:
+    # The approximation's matrix is nearly singular, and so symmetric only roughly.
+    if score == "variance" and "centres" not in machine:
+        return 1 - quadratic_forms(k, machine[score])
+    output = k @ machine[score]
     if score == "variance":
-        return 1 - quadratic_forms(k, weights)
-    output = k @ weights
+        return 1 - np.einsum("ij,ij->i", output, k)
     return np.abs(output - 1) if score == "residual" else np.linalg.norm(output - rows, axis=1)
