@@ -8,14 +8,16 @@ from dkrlvoc.errors import about
 from dkrlvoc.pipeline import fingerprints, resources as sizes
 from dkrlvoc.pipeline.dataset_plan import can_be_input, method_module
 from dkrlvoc.pipeline.plan import Plan, one_line_errors
-from dkrlvoc.pipeline.resuming import STATE
+from dkrlvoc.pipeline.state import STATE
 from dkrlvoc.threads import available_cores
+
+IN_PARENT = Path(workflow.basedir).resolve() != HOME.resolve()
 
 with one_line_errors():
     for file in workflow.configfiles:
         check_yaml(file)
     with about(", ".join(map(str, workflow.configfiles)) or "config"):
-        plan = Plan(config, in_parent=Path(workflow.basedir).resolve() != HOME.resolve())
+        plan = Plan(config, in_parent=IN_PARENT)
 
 OUT = plan.output
 DATASET = OUT / "{dataset}"

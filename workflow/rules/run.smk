@@ -35,8 +35,9 @@ def begin():
     force_stages()
     if workflow.is_main_process and workflow.executor_plugin and not workflow.dryrun:
         plan.begin(on_cluster=not workflow.local_exec)
-        if workflow.local_exec:
-            start_jobs_warm((HOME / "scripts").resolve())
+        # A parent workflow may set how jobs start, as with `shell.prefix` or `benchmark`.
+        if workflow.local_exec and not IN_PARENT:
+            start_jobs_warm()
     # A dry run must see the same jobs as due without leaving a file.
     return NamedTemporaryFile()
 

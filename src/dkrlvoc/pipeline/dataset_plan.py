@@ -15,7 +15,7 @@ from dkrlvoc.datasets.registry import source_of
 from dkrlvoc.files import file_name
 from dkrlvoc.methods.registry import GUIDED, METHODS, SAME_MODEL
 from dkrlvoc.pipeline import fingerprints
-from dkrlvoc.pipeline.resuming import STATE
+from dkrlvoc.pipeline.state import STATE
 
 # From this many samples, each feature set and protocol is a job of its own. Below it, starting a job costs more
 # than the work in it.

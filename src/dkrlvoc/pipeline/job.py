@@ -15,7 +15,8 @@ from dkrlvoc.errors import ERROR_PREFIX, InputError
 from dkrlvoc.files import before_replacing
 from dkrlvoc.pipeline.fingerprints import of_files
 from dkrlvoc.pipeline.ledger import LOG_START, RECORDS, JobNote, Ledger
-from dkrlvoc.pipeline.resuming import STATE, show_alive
+from dkrlvoc.pipeline.resuming import show_alive
+from dkrlvoc.pipeline.state import STATE
 from dkrlvoc.threads import ONE_THREAD, available_cores
 
 

@@ -16,8 +16,9 @@ from dkrlvoc.pipeline.dataset_plan import DatasetPlan
 from dkrlvoc.pipeline.fingerprints import digest
 from dkrlvoc.pipeline.ledger import Ledger
 from dkrlvoc.pipeline.released import start_ledger
-from dkrlvoc.pipeline.resuming import STATE, begin_run
+from dkrlvoc.pipeline.resuming import begin_run
 from dkrlvoc.pipeline.safety import check_output
+from dkrlvoc.pipeline.state import STATE
 
 
 class Plan:

@@ -10,12 +10,10 @@ from functools import cache
 from pathlib import Path
 
 from dkrlvoc.files import write_text
+from dkrlvoc.pipeline.state import SHARED, STATE
 
-STATE = Path(".snakemake/dkrlvoc")
 # A note for each run, which only a kill leaves behind. It is named for the place of the jobs, and holds the output.
 _RUNS = STATE / "runs"
-# What the jobs of a local run share. A cluster's file system is too slow with small files.
-SHARED = STATE / "shared"
 _LOCKS = Path(".snakemake/locks")
 
 

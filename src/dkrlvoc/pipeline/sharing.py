@@ -4,13 +4,14 @@ They last only as long as the run. A job that finds none computes the same value
 """
 
 import hashlib
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 import numpy as np
 
 from dkrlvoc.arrays import Array
-from dkrlvoc.pipeline.resuming import SHARED
+from dkrlvoc.pipeline.state import SHARED
 
 MOST_KILOBYTES = 500_000
 
@@ -19,7 +20,8 @@ def shared(inputs: Sequence[Array], shape: tuple[int, ...], compute: Callable[[]
     """`compute` gives float64 of this shape."""
     if not SHARED.is_dir():
         return compute()
-    digest = hashlib.sha256(repr([(one.dtype.str, one.shape) for one in inputs]).encode())
+    # Another run in this folder may have other code or libraries.
+    digest = hashlib.sha256(repr([__file__, sys.prefix, *((one.dtype.str, one.shape) for one in inputs)]).encode())
     for one in inputs:
         digest.update(one.tobytes())
     path = SHARED / digest.hexdigest()

@@ -1,7 +1,7 @@
 """Starts each local job as a copy of one process that has loaded the libraries already.
 
 Loading them takes longer than most jobs of a small study do. Snakemake has no setting for this, so the method by which
-it starts a script is wrapped. Jobs on a cluster or in a conda environment start as usual, as do a parent workflow's.
+it starts a script is wrapped. Jobs on a cluster or in a conda environment start as usual.
 """
 
 import gc
@@ -12,7 +12,6 @@ import sys
 from importlib.machinery import ModuleSpec
 from multiprocessing import forkserver
 from multiprocessing.connection import wait
-from pathlib import Path
 from subprocess import CalledProcessError
 from threading import Lock
 from typing import Any
@@ -34,7 +33,9 @@ MODULES = [
 _ONE_AT_A_TIME = Lock()
 
 
-def _run_script(path: str) -> None:
+def _run_script(path: str, environment: dict[str, str]) -> None:
+    os.environ.clear()
+    os.environ.update(environment)
     # Otherwise each full collection walks through the libraries' objects, and so copies their memory.
     gc.freeze()
     try:
@@ -54,7 +55,7 @@ def load_libraries() -> bool:
     """Starts the process that jobs are copied from, unless it runs already. False where there can be none."""
     if sys.platform != "linux":
         return False
-    # It must find the source that the workflow runs, which may not be installed. Other rules get none of these.
+    # It must find the source that the workflow runs, which may not be installed. Its copies do not keep these.
     own = ONE_THREAD | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "PYTHONSAFEPATH": "1"}
     before = dict(os.environ)
     os.environ.update(own)
@@ -72,10 +73,8 @@ def load_libraries() -> bool:
 
 def _run_in_copy(path: str) -> int | None:
     """The exit code."""
-    job, main = (
-        multiprocessing.get_context("forkserver").Process(target=_run_script, args=[path]),
-        sys.modules["__main__"],
-    )
+    job = multiprocessing.get_context("forkserver").Process(target=_run_script, args=[path, dict(os.environ)])
+    main = sys.modules["__main__"]
     with _ONE_AT_A_TIME:
         # The copy would first run the program that called Snakemake again, unless that has this name.
         spec, main.__spec__ = main.__spec__, ModuleSpec("__main__", None)
@@ -89,15 +88,13 @@ def _run_in_copy(path: str) -> int | None:
     return job.exitcode
 
 
-def start_jobs_warm(scripts: Path) -> None:
-    """For the scripts in this folder."""
+def start_jobs_warm() -> None:
     from snakemake.script import PythonScript
 
     start_cold = PythonScript.execute_script
 
     def execute_script(script: Any, path: str, edit: bool = False) -> None:
-        elsewhere = script.conda_env or script.container_img or script.env_modules or script.shadow_dir
-        if elsewhere or not script.is_local or Path(script.local_path).resolve().parent != scripts:
+        if script.conda_env or script.container_img or script.env_modules or script.shadow_dir:
             start_cold(script, path, edit)
         elif code := _run_in_copy(path):
             raise CalledProcessError(code, script.local_path)

@@ -30,7 +30,7 @@ def processes_for(n_pictures: int, sets: Sequence[FeatureSet], workers: int) -> 
 
 
 def pool_of(processes: int, threads: int) -> Parallel:
-    return Parallel(processes or threads, prefer="processes" if processes else "threads", return_as="generator")
+    return Parallel(processes or threads, require=None if processes else "sharedmem", return_as="generator")
 
 
 def extract(
