@@ -24,7 +24,7 @@ from dkrlvoc.datasets.images.features.registry import IMAGE_FEATURES
 from dkrlvoc.datasets.images.pixels import read_rgb
 from dkrlvoc.demo.slides import write_slides
 
-IMAGES, ROUNDS = 60, 3
+IMAGES, ROUNDS = 60, 6
 # The workflow also checks each image for copies, glass and blur, which the plain script does not.
 CHECKED = "wavelet, with the workflow's checks"
 SPEED_UPS = {"wavelet": 3, CHECKED: 3}
