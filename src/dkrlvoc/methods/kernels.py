@@ -7,8 +7,8 @@ from dkrlvoc.arrays import Array
 CONVENTIONS = ("equations", "released")
 # From this many columns, the product of the rows costs more than the passes over its result.
 WIDE_COLUMNS = 64
-# Distances are summed this many rows at a time, to stay in the processor's cache.
-STRIP_ROWS = 128
+# Distances are worked on this many rows at a time, to stay in the processor's cache.
+BLOCK_ROWS = 128
 
 
 def squared_distances(A: Array, B: Array) -> Array:
@@ -47,9 +47,9 @@ def mean_distance(squared: Array) -> float:
     """σ, from the training rows' squared distances. It is 1 where they are all one point and any width will do."""
     n, total = len(squared), 0.0
     # The matrix is symmetric, so each strip counts twice for what lies left of the diagonal's block.
-    for start in range(0, n, STRIP_ROWS):
-        strip = squared[start : start + STRIP_ROWS]
-        block = np.sqrt(strip[:, start : start + STRIP_ROWS])
+    for start in range(0, n, BLOCK_ROWS):
+        strip = squared[start : start + BLOCK_ROWS]
+        block = np.sqrt(strip[:, start : start + BLOCK_ROWS])
         total += block.sum() - block.trace() + (2 * np.sqrt(strip[:, :start]).sum() if start else 0)
     return float(total) / max(1, n * (n - 1)) or 1.0
 

@@ -9,13 +9,11 @@ from sklearn.svm import OneClassSVM
 from dkrlvoc.arrays import Array
 from dkrlvoc.methods.expansion import Boundary, Expansion
 from dkrlvoc.methods.extent import mean_row
-from dkrlvoc.methods.kernels import rbf, squared_distances
+from dkrlvoc.methods.kernels import BLOCK_ROWS, rbf, squared_distances
 from dkrlvoc.selection.detector import State
 
 # With more rows than this, finding the few that matter costs less than the kernel between all of them.
 WHOLE_KERNEL_ROWS = 600
-# Distances are computed this many rows at a time, to stay in the processor's cache.
-BLOCK_ROWS = 128
 # LIBSVM's own tolerance on the kernel sums.
 TOLERANCE = 1e-3
 

@@ -109,9 +109,14 @@ class _Fits:
             parts.append(scorers[key](fits))
         return parts[0][0], np.hstack([scores for _, scores in parts])
 
-    def _refit_scores(self, X: Array, held: Array) -> Array:
-        rows = calibration.fold_scaling(X)(held)(X)
-        return self.scores(rows[~held], rows[held], 1 - held.mean())[1]
+    def _held_out(self, X: Array, groups: Array | None) -> list[calibration.HeldOut]:
+        scaling_without = calibration.fold_scaling(X)
+
+        def score(held: Array) -> Array:
+            rows = scaling_without(held)(X)
+            return self.scores(rows[~held], rows[held], 1 - held.mean())[1]
+
+        return self.estimator.hold_out(score, X, groups)
 
     def thresholds(self, training: Array, X: Array, groups: Array | None) -> Array:
         thresholds, held_out = np.empty(len(self.fit_of)), None
@@ -121,7 +126,7 @@ class _Fits:
                 thresholds[indices] = model.training_threshold(training[fits], model.reject)
                 continue
             if held_out is None:
-                held_out = self.estimator.hold_out(partial(self._refit_scores, X), X, groups)
+                held_out = self._held_out(X, groups)
             thresholds[indices] = [held_out[fit].threshold(model.reject) for fit in fits]
         return thresholds
 
